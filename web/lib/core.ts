@@ -1,8 +1,8 @@
 // This is the only code that the console imports from the server, so that its wording matches the command line's.
 
 export { describeActor } from '../../src/core/access/actor.ts';
-export { canonicalJson, describeValue } from '../../src/core/decisions/form/choices.ts';
-export { tryParseJson } from '../../src/core/json/json.ts';
+export { describeValue } from '../../src/core/decisions/form/choices.ts';
+export { canonicalJson, tryParseJson } from '../../src/core/json/json.ts';
 export { labelsOf, MIN_LISTED_FILES, summarizeChanges } from '../../src/core/review/changed-file.ts';
 export { linesOf, placeOfComment } from '../../src/core/review/comments.ts';
 export { diffLines, withoutFileHeader } from '../../src/core/review/diff-lines.ts';

@@ -23,7 +23,7 @@ export async function decisionsWithSameQuestion(app: App, id: string): Promise<s
   ];
 }
 
-/** Gives one answer to all of them. Each is held to the rules of any answer, so one that the caller has not seen is refused. */
+/** Gives one answer to all of them. The usual rules apply to each, so one that the caller has not seen is refused. */
 export async function answerSameQuestion(app: App, id: string, reply: Reply, by: Viewer): Promise<BulkAnswers> {
   const answers: BulkAnswers = { answered: [], refused: [] };
   for (const each of await decisionsWithSameQuestion(app, id)) {

@@ -8,7 +8,9 @@ import { advance } from '../runs/continue-run.ts';
 
 const TIMEOUT_MS = 3000;
 
-/** Withdraws a decision whose content has changed, which leaves its run queued to ask again. False if none has. */
+/**
+ * Withdraws a decision if its content has changed, which queues its run to ask again. Returns whether it had changed.
+ */
 export async function withdrawIfChanged(app: App, id: string): Promise<boolean> {
   const change = await changeSinceAsked(app, await readDecision(app.store, id));
   if (!change) return false;
@@ -19,7 +21,7 @@ export async function withdrawIfChanged(app: App, id: string): Promise<boolean> 
   return true;
 }
 
-/** Has the run of a withdrawn decision put its question again, and gives the new decision. */
+/** Drives the run of a withdrawn decision until it asks again, and returns the id of the new decision. */
 export async function askAgain(app: App, id: string): Promise<string | null> {
   const run = waitingRun(await readDecision(app.store, id));
   if (run && (await advance(app, run, { waitFor: 'nothing' })) === 'owned_elsewhere') await awaitSuccessor(app, id);

@@ -51,7 +51,7 @@ export async function isCleaningUpAfterCancel({ store }: App, id: string): Promi
   );
 }
 
-/** Sees that a run which was asked to end does so: by its owner if it has one, and otherwise here. */
+/** Waits for a cancelled run's owner to end it. If the run has no owner, this process ends it. */
 export async function finishCancelling(app: App, id: string, options: EndOptions): Promise<void> {
   const began = performance.now();
   while ((await advance(app, id, { ...options, waitFor: 'nothing' })) === 'owned_elsewhere') {

@@ -17,7 +17,10 @@ export type { DriveResult };
 export interface ContinueOptions extends DriveOptions {
   /** Called each time that the run parks and this process stays for it. */
   onStay?: (() => Promise<void>) | undefined;
-  /** What to stay for when every branch waits: nothing, what a timer will settle soon or at any time, or answers too. */
+  /**
+   * What this process waits for once the run has parked. `brief timers` end within a minute, `timers` at any time, and
+   * `answers` includes both.
+   */
   waitFor: 'nothing' | 'brief timers' | 'timers' | 'answers';
   /**
    * Puts an open decision to a person. The signal aborts if the run moves without them.
@@ -27,7 +30,7 @@ export interface ContinueOptions extends DriveOptions {
 }
 
 interface RootOptions extends ContinueOptions {
-  /** Sees to the runs that are next in line for a lock. It is called again and again while the run waits. */
+  /** Drives the runs that are next in line for a lock. It is called repeatedly while the run waits. */
   handOver?: () => Promise<void>;
 }
 
@@ -44,7 +47,7 @@ export function advance(app: App, id: string, options: ContinueOptions): Promise
   return withFeatures(app, options.signal, () => withLockHandover(app, id, options, driveRoot));
 }
 
-/** Drives a run. If it has had to do with a lock, this also sees to the runs that are next in line. */
+/** Drives a run. If the run has released a lock or waits for one, this also drives the runs that are next in line. */
 async function withLockHandover(
   app: App,
   id: string,
@@ -74,7 +77,10 @@ async function withLockHandover(
   return result;
 }
 
-/** Stays for a run that this process has carried on and that now waits for a time, since no other process will wake it. */
+/**
+ * Waits for another run that this process has driven and that now waits for a time, since no other process will wake
+ * it.
+ */
 async function stayFor(app: App, root: string, { waitFor, signal }: ContinueOptions): Promise<void> {
   const { wakesSoon, willGoOnByItself } = await loadHandover();
   const hasEnded = async (): Promise<boolean> => isEnded((await readRun(app.store, root)).status);
@@ -112,9 +118,9 @@ async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | u
 }
 
 async function driveRoot(app: App, root: string, options: RootOptions): Promise<DriveResult> {
-  // A slip in the settings must not cut short the steps that are at work.
+  // A mistake in an edit of the settings must not interrupt the steps that are running.
   const runtime = { ...app, settings: lastValidSettings(app) };
-  const putOff = new Set<string>();
+  const postponed = new Set<string>();
   for (;;) {
     const result = await drive(runtime, root, options);
     if (result !== 'owned_elsewhere') for (const feature of app.features) await feature.doDueWork?.(app);
@@ -123,7 +129,7 @@ async function driveRoot(app: App, root: string, options: RootOptions): Promise<
       continue;
     }
     if (result !== 'waiting') return result;
-    const hasChanged = await waitForChange(app, root, options, putOff);
+    const hasChanged = await waitForChange(app, root, options, postponed);
     if (!hasChanged && (await release(app, root))) return options.signal?.aborted ? 'interrupted' : 'waiting';
   }
 }
@@ -133,7 +139,7 @@ async function waitForChange(
   app: App,
   root: string,
   { waitFor, ask, signal, onStay, handOver }: RootOptions,
-  putOff: Set<string>,
+  postponed: Set<string>,
 ): Promise<boolean> {
   if (waitFor === 'nothing' || signal?.aborted) return false;
   const { wakesSoon, willGoOnByItself } = await loadHandover();
@@ -154,15 +160,15 @@ async function waitForChange(
   const stop = (): void => over.abort();
   signal?.addEventListener('abort', stop);
   const moved = untilNotWaiting(app, root, isWorthStaying, over.signal).finally(stop);
-  // Its failure is thrown below, once the person has been let go.
+  // A failure is thrown where `moved` is awaited below, after any open prompt has been closed.
   moved.catch(() => {});
   try {
     if (!isAsking) return await moved;
     let answered = false;
-    for (const decision of open.filter(({ id }) => !putOff.has(id))) {
+    for (const decision of open.filter(({ id }) => !postponed.has(id))) {
       answered = await ask(decision, over.signal);
       if (answered || over.signal.aborted) break;
-      putOff.add(decision.id);
+      postponed.add(decision.id);
     }
     if (answered || waitFor !== 'answers') stop();
     return (await moved) || answered;

@@ -10,7 +10,7 @@ import { grantLocks } from '../../runtime/waiting/grant-locks.ts';
 import { freeAbandonedLocks } from '../../runtime/waiting/holder-processes.ts';
 import type { App } from '../app.ts';
 
-// A worker takes up every run that can move. With no worker, the commands that use a lock must see to one another.
+// A worker takes up every run that can move. With no worker, each command must drive the runs that get its locks.
 
 const NEAR_MS = 60_000;
 

@@ -4,7 +4,7 @@ import type { RunPlan, RunRequest } from '../../runtime/runs/plan-run.ts';
 import { readPlan } from '../../runtime/runs/plan-run.ts';
 import { openApp } from '../app.ts';
 
-/** Plans a run for a caller that has not opened the project, and will not unless the plan is sound. */
+/** Plans a run for a caller that has not opened the store, and will open it only if the plan is valid. */
 export function planRun(project: Project, request: RunRequest): Promise<RunPlan> {
   return readPlan(project, request, async () => {
     const app = await openApp(project);

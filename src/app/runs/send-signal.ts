@@ -1,5 +1,6 @@
 import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
+import { constantOf } from '../../core/expression/expression.ts';
 import { sha256 } from '../../core/hash.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { isDeeperThan, type Json } from '../../core/json/json.ts';
@@ -10,7 +11,7 @@ import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { count, formatBytes, suggest } from '../../core/text/words.ts';
 import type { SignalReceived } from '../../core/waiting/events.ts';
-import { constantOf, signalName } from '../../core/waiting/wait-values.ts';
+import { signalName } from '../../core/waiting/wait-values.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, type Snapshot, usesSignalLinks } from '../../host/project/workflows/snapshot.ts';

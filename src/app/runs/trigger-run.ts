@@ -38,7 +38,7 @@ export async function triggerRun(app: App, trigger: OutsideCall, by: Actor): Pro
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
   const request = sha256(comparableJson({ inputs, ...(typed && { typed }), hold }));
 
-  // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
+  // The key is looked up before planning, so that a repeat gets its run even if the workflow has since become invalid.
   const earlier = key && (await findTriggerKey(store.db, stream, key));
   if (earlier) {
     const isSame = earlier.request === request;

@@ -1,5 +1,5 @@
 import { StepError } from '../errors.ts';
-import { isObject, type Json, type LongIntegers, sortKeys, tryParseJson } from '../json/json.ts';
+import { canonicalJson, isObject, type Json, type LongIntegers, tryParseJson } from '../json/json.ts';
 import { findJsonValues, type ReplyValue } from './reply-values.ts';
 
 const EXAMPLE =
@@ -47,7 +47,7 @@ function isCalledFinal({ intro: lead }: ReplyValue): boolean {
  * the answer.
  */
 function competes({ value, standsAlone }: ReplyValue, { value: answer }: ReplyValue): boolean {
-  if (JSON.stringify(value, sortKeys) === JSON.stringify(answer, sortKeys)) return false;
+  if (canonicalJson(value) === canonicalJson(answer)) return false;
   if (standsAlone) return true;
   if (isObject(value) && isObject(answer)) return Object.keys(value).some((key) => Object.hasOwn(answer, key));
   return Array.isArray(value) && Array.isArray(answer);

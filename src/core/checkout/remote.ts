@@ -1,3 +1,5 @@
+import { percentDecoded } from '../text/decode.ts';
+
 /** What a `checkout` step names, with any credentials taken out of it. */
 export interface Remote {
   /** A URL that is safe to store, or a path as it was given. */
@@ -27,8 +29,8 @@ export function parseRemote(given: string): Remote {
     location,
     isPath: false,
     origin: scheme + host,
-    username: name ? decoded(name) : undefined,
-    password: password && decoded(password),
+    username: name ? percentDecoded(name) : undefined,
+    password: password && percentDecoded(password),
   };
 }
 
@@ -50,12 +52,4 @@ export function remoteFault(given: string): string | undefined {
 export function refFault(ref: string): string | undefined {
   const isRefused = /^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{/u.test(ref);
   return isRefused ? `${JSON.stringify(ref)} is not the name of a branch, a tag or a commit.` : undefined;
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

@@ -116,15 +116,8 @@ export function resolveOption({ options }: Decision, typed: string): string {
 
 export function whyInvalid({ id, options }: Decision, { option, note = '' }: Reply): CountersignError | undefined {
   const choice = options.find((candidate) => candidate.id === option);
-  if (!choice)
-    return invalid(
-      'unknown_option',
-      `${id} has no option "${option}".`,
-      suggest(
-        option,
-        options.map((known) => known.id),
-      ),
-    );
+  const ids = options.map((known) => known.id);
+  if (!choice) return invalid('unknown_option', `${id} has no option "${option}".`, suggest(option, ids));
   if (choice.needsNote && !note.trim())
     return invalid('note_required', `The option "${option}" needs a note.`, 'Add --note "what should change".');
   return whyTooLong(note);

@@ -1,10 +1,10 @@
 import { sha256 } from '../hash.ts';
 import type { JsonObject } from '../json/json.ts';
+import { canonicalJson } from '../json/json.ts';
 import type { GivenComment } from '../review/comments.ts';
 import { editableOf, firstApproval } from './answers.ts';
 import { isAccepting } from './approvers.ts';
 import { contentOf, type Decision, type Question } from './decision.ts';
-import { canonicalJson } from './form/choices.ts';
 
 /** All that an answer commits to. At a gate with `signed`, the person signs this. It has hashes, and so no secret. */
 export interface AnswerTerms {

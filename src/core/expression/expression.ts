@@ -76,6 +76,20 @@ export function literal(value: Json): Computed {
   return { references: [], evaluate: () => value };
 }
 
+/** A context with no values in it, for expressions that read nothing from a run. */
+export const EMPTY_CONTEXT: Context = { values: new Map(), misses: [] };
+
+/** The value of something that reads nothing from a run. Undefined if it does, or if it cannot be evaluated. */
+export function constantOf(computed: Computed | undefined): Json | undefined {
+  if (!computed || computed.references.length > 0) return undefined;
+  try {
+    return computed.evaluate(EMPTY_CONTEXT);
+  } catch (error) {
+    if (error instanceof StepError) return undefined;
+    throw error;
+  }
+}
+
 export function evaluateCondition(condition: Expression, context: Context): boolean {
   const value = unspelled(condition.evaluate(context));
   if (typeof value === 'boolean') return value;

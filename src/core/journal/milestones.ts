@@ -1,7 +1,7 @@
 import type { Event } from './events.ts';
 
 /**
- * The events at which a run may rest for long, and yet go on later. A pruned run's tombstone keeps their hashes, so
- * that a record which was made at such a time can still be compared with the run.
+ * The events after which a run may stay unchanged for a long time and then continue. A pruned run's tombstone keeps
+ * their hashes, so that a record made during such a pause can still be checked against the run.
  */
 export const MILESTONES: Event['type'][] = ['run.waiting', 'run.finished', 'run.renamed'];

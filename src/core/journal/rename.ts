@@ -45,9 +45,9 @@ export function renamedIn<T>(record: T, { from, to }: Rename): T {
 
 /** Returns a run's events with the current names of its workflows. The stored events do not change. */
 export function withCurrentNames(events: Recorded[]): Recorded[] {
-  return events.reduce((present, rename, index) => {
-    if (rename.type !== 'run.renamed') return present;
-    return present.map((event, place) => (place < index ? renamedInRun(event, rename) : event));
+  return events.reduce((renamed, rename, index) => {
+    if (rename.type !== 'run.renamed') return renamed;
+    return renamed.map((event, place) => (place < index ? renamedInRun(event, rename) : event));
   }, events);
 }
 

@@ -64,6 +64,11 @@ export function sortKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, sortKeys) ?? '';
+}
+
 /** A value's type, as an error message names it. */
 export function typeName(value: unknown): string {
   if (value instanceof Spelled) return typeName(value.value);

@@ -1,20 +1,20 @@
 import { isDecisionEvent } from '../decisions/decision-events.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { Json, JsonObject } from '../json/json.ts';
-import { spelledJson } from '../json/spelling.ts';
+import type { JsonObject } from '../json/json.ts';
 import { isContentEvent } from '../runs/content-events.ts';
 import { type ExecutionEvent, type Exit, endsCleanup } from '../runs/run-events.ts';
 import { ANY_MCP_CALLER, applyAttached } from '../turns/attached-turn.ts';
 import { addUsage } from '../turns/usage.ts';
 import { contains } from '../workflow/navigate.ts';
-import type { ChildStep, GroupStep, Step, TaskStep } from '../workflow/workflow.ts';
+import type { ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
 import { applyDecision, endRenewal } from './apply-decision.ts';
+import { applyToGroup } from './apply-group.ts';
 import { applyLockEvent, applyToWait, isLockEvent } from './apply-waiting.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
 import { find } from './find.ts';
 import { isItem, itemsAround, updateAwakeItems } from './items.ts';
-import { applyRetry, isUnrepeatable, reopenChild, reopenGroup } from './retry.ts';
-import { groupScope, instanceKey, isDone, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { applyRetry, isUnrepeatable, reopen } from './retry.ts';
+import { instanceKey, isBranch, isDone, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
 
@@ -75,6 +75,7 @@ function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: s
   else if (isLockEvent(event)) applyLockEvent(state, visit, event);
   else if (event.type === 'step.finished') finishVisit(state, visit, event);
   else if (event.type === 'step.reopened') reopen(state, visit);
+  else if (event.type === 'step.retried') applyRetry(state, visit, event.at);
   else if (event.type === 'step.refused') visit.refusal = event.error;
   else if (event.type === 'gate.renewed') {
     assign(endRenewal(state, visit)?.scope ?? visit.scope, event.set);
@@ -90,13 +91,9 @@ function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
       applyToTask(state, visit, event);
       return;
     case 'group':
-      if (event.type === 'loop.listed') listItems(state, visit, event.items);
-      if (event.type === 'scope.opened') openScope(state, visit, event.index);
-      if (event.type === 'item.finished') finishItem(visit, event);
-      if (event.type === 'step.retried') applyRetry(state, visit, event.at);
+      applyToGroup(state, visit, event);
       return;
     case 'workflow':
-      if (event.type === 'step.retried') applyRetry(state, visit, event.at);
       applyToChild(state, visit, event);
       return;
     case 'wait':
@@ -110,6 +107,28 @@ function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
     default:
       visit satisfies never;
   }
+}
+
+function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, event: Recorded): void {
+  if (event.type === 'attempt.started') {
+    const attempt = { startedAt: event.at, finishedAt: undefined, result: undefined, ...event };
+    own.attempts.push(attempt);
+    own.mayRepeat = false;
+    own.corrected = undefined;
+    state.started.set(instanceKey(step, scope.items), attempt);
+    if (event.agent) state.agents.add(event.agent);
+    if (event.attached) state.agents.add(ANY_MCP_CALLER);
+  }
+  if (event.type === 'attempt.finished') {
+    Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
+    if (event.status === 'failed') own.failures++;
+    if (event.status === 'limited') own.resumesAt = event.failure?.resetsAt ?? 0;
+    if (event.status === 'limited' && event.failure?.cause !== 'login') own.waits++;
+    own.spent = addUsage(own.spent, event.usage);
+    state.spent = addUsage(state.spent, event.usage);
+  }
+  if (event.type === 'turn.deferred') own.resumesAt = event.until;
+  if (event.type === 'turn.deferred' || event.type === 'attempt.finished') own.waitingSince = event.at;
 }
 
 function applyToChild(state: RunState, { own }: Visit<ChildStep>, event: Recorded): void {
@@ -206,23 +225,17 @@ function finishVisit(
     moveCursor(state, visit, end.exit);
     if (renewed || isUnrepeatable(visit)) scope.restartAt = scope.cursor;
   }
-  // A gate before an independent loop is about all of its items, whichever of them it was asked again for.
-  for (const { group } of renewed && end.exit?.type === 'end' ? itemsAround(scope) : [])
-    if (renewed && !contains(group.step, renewed.step)) group.own.exit ??= end.exit;
+  if (renewed && end.exit?.type === 'end') {
+    // A gate before an independent loop covers all of its items, so a rejection in one item ends the whole loop.
+    for (const { group } of itemsAround(scope)) if (!contains(group.step, renewed.step)) group.own.exit ??= end.exit;
+  }
   if (isItem(scope)) {
-    // Only such a gate can jump out of an item.
+    // A jump leaves an item only if it comes from a gate before the loop that was asked again.
     if (scope.exit?.type === 'goto') scope.group.own.exit ??= scope.exit;
   } else if (scope.group && isDone(scope)) {
     scope.group.own.active.delete(scope);
     scope.group.own.exit ??= scope.exit;
   }
-}
-
-function finishItem({ own }: Visit<GroupStep>, result: Of<'item.finished'>): void {
-  const item = own.scopes[result.index] as Scope;
-  item.result = result;
-  own.active.delete(item);
-  own.awake.delete(item);
 }
 
 function moveCursor(state: RunState, visit: Visit, exit: Exit | undefined): void {
@@ -234,88 +247,6 @@ function moveCursor(state: RunState, visit: Visit, exit: Exit | undefined): void
     state.cleanupFailure ??= visit;
     scope.cursor++;
   } else scope.exit = exit;
-}
-
-/** Whether a scope is one branch of a parallel group. */
-function isBranch({ group }: Scope): boolean {
-  return group?.step.parallel !== undefined && !group.step.loop;
-}
-
-/** Reopens a visit after `retry`. Work that the visit had finished is not repeated. */
-function reopen(state: RunState, visit: Visit): void {
-  Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
-  switch (visit.kind) {
-    case 'checkout':
-    case 'run':
-    case 'agent':
-      Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
-      return;
-    case 'workflow':
-      reopenChild(visit);
-      Object.assign(visit.own, { retries: 0, retriedAt: undefined });
-      return;
-    case 'group':
-      reopenGroup(state, visit);
-      Object.assign(visit.own, { retries: 0, retriedAt: undefined });
-      return;
-    case 'checkpoint':
-    case 'wait':
-    case 'set':
-    case 'goto':
-    case 'stop':
-      return;
-    default:
-      visit satisfies never;
-  }
-}
-
-function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, event: Recorded): void {
-  if (event.type === 'attempt.started') {
-    const attempt = { startedAt: event.at, finishedAt: undefined, result: undefined, ...event };
-    own.attempts.push(attempt);
-    own.mayRepeat = false;
-    own.corrected = undefined;
-    state.started.set(instanceKey(step, scope.items), attempt);
-    if (event.agent) state.agents.add(event.agent);
-    if (event.attached) state.agents.add(ANY_MCP_CALLER);
-  }
-  if (event.type === 'attempt.finished') {
-    Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
-    if (event.status === 'failed') own.failures++;
-    if (event.status === 'limited') own.resumesAt = event.failure?.resetsAt ?? 0;
-    if (event.status === 'limited' && event.failure?.cause !== 'login') own.waits++;
-    own.spent = addUsage(own.spent, event.usage);
-    state.spent = addUsage(state.spent, event.usage);
-  }
-  if (event.type === 'turn.deferred') own.resumesAt = event.until;
-  if (event.type === 'turn.deferred' || event.type === 'attempt.finished') own.waitingSince = event.at;
-}
-
-function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
-  group.own.items = items;
-  group.own.identities = identify(state, items);
-  state.gates.forgetUnlistedItems(group);
-}
-
-/** Gives each loop item a number that depends on its value. Equal items in one list are told apart by their order. */
-function identify({ identities }: RunState, items: Json[]): number[] {
-  const seen = new Map<string, number>();
-  return items.map((item) => {
-    const text = spelledJson(item);
-    seen.set(text, (seen.get(text) ?? 0) + 1);
-    const key = `${seen.get(text)} ${text}`;
-    if (!identities.has(key)) identities.set(key, identities.size);
-    return identities.get(key) as number;
-  });
-}
-
-function openScope(state: RunState, group: Visit<GroupStep>, index: number): void {
-  const scope = groupScope(group, index);
-  if (isBranch(scope)) Object.assign(scope, { cursor: index, end: index + 1 });
-  state.scopes.set(scope.key, scope);
-  group.own.scopes.push(scope);
-  group.own.active.add(scope);
-  if (group.step.independent) group.own.awake.add(scope);
 }
 
 function assign(scope: Scope, values: JsonObject): void {

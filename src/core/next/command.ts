@@ -90,6 +90,14 @@ export function orElse<T>(attempt: () => T, otherwise: (cause: string) => T): T 
   }
 }
 
+/** Returns the result in a list, or an empty list if an expression has no value yet. */
+export function ifKnown<T>(evaluate: () => T): T[] {
+  return orElse(
+    () => [evaluate()],
+    () => [],
+  );
+}
+
 /** Checks that a value is small enough to go into an event. */
 export function recordable<T extends Json>(value: T): T {
   if (JSON.stringify(value).length <= LIMITS.recordedBytes) return value;

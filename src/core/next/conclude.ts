@@ -3,7 +3,7 @@ import { evaluateAll } from '../expression/template.ts';
 import { mapValues } from '../json/json.ts';
 import type { Conclusion, Exit, OutcomeResult } from '../runs/run-events.ts';
 import type { CheckpointStep, Outcome } from '../workflow/workflow.ts';
-import { orElse, recordable } from './command.ts';
+import { ifKnown, orElse, recordable } from './command.ts';
 import { consentAt } from './consent/consent.ts';
 import type { RunState, Visit } from './state.ts';
 
@@ -21,11 +21,9 @@ export function conclude(state: RunState, context: Context, exit: Exit | undefin
   if (exit?.type === 'end' && exit.status === 'succeeded') {
     // The workflow stopped early as a success. Its outcomes do not apply, and an output that cannot be computed is
     // null.
-    const outputs = mapValues(workflow.outputs, (output) =>
-      orElse(
-        () => recordable(output.evaluate(context)),
-        () => null,
-      ),
+    const outputs = mapValues(
+      workflow.outputs,
+      (output) => ifKnown(() => recordable(output.evaluate(context)))[0] ?? null,
     );
     return {
       status: 'succeeded',
@@ -61,7 +59,7 @@ function judge(state: RunState, context: Context, outcome: Outcome, stale: Stale
     if (check && !evaluateCondition(check, context)) return unmet(`${check.source} is false.`);
     const outdated = stale.checks.get(outcome);
     if (outdated) return unmet(outdated);
-    return given?.isAboutNothing
+    return given?.hasNoItems
       ? { text, met: null, reason: `No item went past "${consent?.id}", so it does not apply.` }
       : { text, met: true };
   }, unmet);

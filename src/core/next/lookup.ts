@@ -22,9 +22,9 @@ export function visitWithin(scopes: Scope[], step: Step): Visit | undefined {
   for (let index = scopes.length - 1; index >= 0; index--) {
     const scope = scopes[index] as Scope;
     const visit = scope.visits.get(stepTowards(scope.list, step)?.id ?? '');
-    const found =
-      visit?.step === step ? visit : visit?.kind === 'group' ? visitWithin(visit.own.scopes, step) : undefined;
-    if (found) return found;
+    if (visit?.step === step) return visit;
+    const inner = visit?.kind === 'group' && visitWithin(visit.own.scopes, step);
+    if (inner) return inner;
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import type { Decision } from '../decisions/decision.ts';
 import { evaluateCondition } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
 import { LIMITS } from '../limits.ts';
-import type { Conclusion } from '../runs/run-events.ts';
+import type { Conclusion, Exit } from '../runs/run-events.ts';
 import type { Step } from '../workflow/workflow.ts';
 import {
   abandon,
@@ -57,17 +57,16 @@ function begin(frame: Frame): Command[] {
  * A failure in `finally` fails a run that had succeeded. A run that had not succeeded keeps its original status and
  * error.
  */
-function endRun({ cleanup, cleanupFailure, cancel }: RunState, { status, error }: Conclusion): Command[] {
-  const exit = cancel?.includesCleanup
-    ? cancel.exit
-    : cleanupFailure
-      ? failure(cleanupFailure.step, cleanupFailure.error ?? '').exit
-      : cleanup.exit;
-  const changed = status === 'succeeded' && exit?.type === 'end';
-  return record({
-    type: 'run.finished',
-    ...(changed ? { status: exit.status, error: exit.reason } : { status, error }),
-  });
+function endRun(state: RunState, { status, error }: Conclusion): Command[] {
+  const exit = exitOfCleanup(state);
+  return status === 'succeeded' && exit?.type === 'end'
+    ? record({ type: 'run.finished', status: exit.status, error: exit.reason })
+    : record({ type: 'run.finished', status, error });
+}
+
+function exitOfCleanup({ cleanup, cleanupFailure, cancel }: RunState): Exit | undefined {
+  if (cancel?.includesCleanup) return cancel.exit;
+  return cleanupFailure ? failure(cleanupFailure.step, cleanupFailure.error ?? '').exit : cleanup.exit;
 }
 
 /** Undefined once the scope has nothing open and nothing more to start. */
@@ -77,7 +76,9 @@ function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
   const step = scope.list.steps[scope.cursor];
   if (!step || isDone(scope) || frame.isEnding) return undefined;
   const wasCutShort = last?.step === step && last.status !== 'succeeded' && last.status !== 'skipped';
-  return wasCutShort && hasWork(last) ? record({ type: 'step.reopened', path: last.path }) : visit(frame, scope, step);
+  return wasCutShort && hasWork(last)
+    ? record({ type: 'step.reopened', path: last.path })
+    : startVisit(frame, scope, step);
 }
 
 /** Whether a visit had begun its work. After `retry`, such a visit is reopened, and any other step gets a new visit. */
@@ -100,7 +101,7 @@ function hasWork(cutShort: Visit): boolean {
   }
 }
 
-function visit(frame: Frame, scope: Scope, step: Step): Command[] {
+function startVisit(frame: Frame, scope: Scope, step: Step): Command[] {
   const { number, path } = nextVisitTo(step, scope);
   const begun = { scope: scope.key, path, id: step.id, kind: step.kind };
   if (number > LIMITS.visitsPerStep) {

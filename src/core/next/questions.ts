@@ -100,17 +100,16 @@ function approvalRules(
   };
 }
 
-export function onceQuestion(state: RunState, visit: Visit<TaskStep>, { result }: AttemptRecord): Draft {
-  const ended =
-    result?.status === 'failed'
-      ? `failed: ${result.error}`
-      : result?.status === 'succeeded'
-        ? 'succeeded.'
-        : 'was cut short, perhaps after it had done its work.';
+function describeEnd({ result }: AttemptRecord): string {
+  if (result?.status === 'failed') return `failed: ${result.error}`;
+  return result?.status === 'succeeded' ? 'succeeded.' : 'was cut short, perhaps after it had done its work.';
+}
+
+export function onceQuestion(state: RunState, visit: Visit<TaskStep>, earlier: AttemptRecord): Draft {
   return {
     ...askedAt(state, visit),
     kind: 'once',
-    message: `"${visit.step.id}" may run only once, and has already started in this run. That attempt ${ended}`,
+    message: `"${visit.step.id}" may run only once, and has already started in this run. That attempt ${describeEnd(earlier)}`,
     options: [
       { id: 'rerun', label: 'Run it again', effect: 'starts the step again' },
       { id: 'done', label: 'It is done', effect: 'goes on without running it' },

@@ -1,7 +1,7 @@
 import type { Computed } from '../expression/expression.ts';
 import type { Json } from '../json/json.ts';
 import { fieldsBehind, type StepField } from '../workflow/data-flow.ts';
-import { orElse } from './command.ts';
+import { ifKnown } from './command.ts';
 import { contextAt, type EvidenceReader } from './context.ts';
 import { latestVisit } from './lookup.ts';
 import type { RunState, Scope, Visit } from './state.ts';
@@ -32,12 +32,7 @@ export function traceReads(
     scope,
     onRead: (step, visit, field) => reads.push({ step, visit, field, isCopy: false }),
   });
-  const values = expressions.map((expression) =>
-    orElse(
-      () => expression.evaluate(context),
-      () => null,
-    ),
-  );
+  const values = expressions.map((expression) => ifKnown(() => expression.evaluate(context))[0] ?? null);
   const variables = expressions.flatMap(({ references }) => references.filter(([root]) => root === 'vars'));
   for (const source of fieldsBehind(state.workflow, scope.list, variables))
     reads.push({ ...source, visit: latestVisit(state, scope, source.step), isCopy: true });

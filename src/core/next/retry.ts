@@ -20,17 +20,34 @@ export function waitBeforeRetry({ now }: Frame, { step, own: { retriedAt } }: Re
   return now < until ? [{ type: 'sleep', until }] : undefined;
 }
 
-/** Applies `step.retried`. */
-export function applyRetry(state: RunState, visit: Retried, at: number): void {
-  if (visit.kind === 'group') {
-    rewind(visit);
-    reopenGroup(state, visit);
-  } else reopenChild(visit);
+/** Applies `step.retried`: the step's own `retry` starts another attempt. */
+export function applyRetry(state: RunState, visit: Visit, at: number): void {
+  if (!isRetried(visit)) return;
+  if (visit.kind === 'group') rewind(visit);
+  reopenWork(state, visit);
   Object.assign(visit.own, { retries: visit.own.retries + 1, retriedAt: at });
 }
 
+/** Applies `step.reopened`: `countersign retry` gives the step all its attempts again. Finished work is not repeated. */
+export function reopen(state: RunState, visit: Visit): void {
+  Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
+  if (isTask(visit)) Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
+  if (!isRetried(visit)) return;
+  reopenWork(state, visit);
+  Object.assign(visit.own, { retries: 0, retriedAt: undefined });
+}
+
+function isRetried(visit: Visit): visit is Retried {
+  return visit.kind === 'group' || visit.kind === 'workflow';
+}
+
+function reopenWork(state: RunState, visit: Retried): void {
+  if (visit.kind === 'group') reopenGroup(state, visit);
+  else reopenChild(visit);
+}
+
 /** Lets a group's unfinished scopes go on. Of an independent loop's items, those that were stopped stay so. */
-export function reopenGroup(state: RunState, { step, own }: Visit<GroupStep>): void {
+function reopenGroup(state: RunState, { step, own }: Visit<GroupStep>): void {
   const reopened = own.scopes.filter(({ result }) => !result || result.status === 'failed');
   for (const scope of reopened) {
     if (scope.failedRecheck) startRecheck(state, scope.failedRecheck.visit, scope.failedRecheck.reason);
@@ -43,7 +60,7 @@ export function reopenGroup(state: RunState, { step, own }: Visit<GroupStep>): v
   own.passesBeforeRetry = own.scopes.length;
 }
 
-export function reopenChild({ own }: Visit<ChildStep>): void {
+function reopenChild({ own }: Visit<ChildStep>): void {
   Object.assign(own, { retryOf: own.result ?? own.retryOf, result: undefined, parked: undefined });
 }
 

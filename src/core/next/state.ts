@@ -84,7 +84,7 @@ interface VisitTo<S extends Step> {
 interface StateByKind {
   run: TaskState;
   agent: TaskState;
-  checkout: TaskState & { /** Whether the tree differed from its base after the latest step. */ changed?: boolean };
+  checkout: CheckoutState;
   checkpoint: GateState;
   group: GroupState;
   workflow: ChildState;
@@ -106,16 +106,19 @@ export interface TaskState {
   adopted: AttemptRecord | undefined;
   /** The latest attempt with its output as a person corrected it at a gate. */
   corrected?: AttemptRecord | undefined;
-  /**
-   * `spent` is what the step's turns have used, and `waits` is how many of them hit a usage limit. Both restart when
-   * the run is retried.
-   */
+  /** What the step's turns have used since the run was last retried. */
   spent?: Usage | undefined;
+  /** How many of those turns hit a usage limit. */
   waits: number;
   /** When the latest usage limit that the step hit resets. */
   resumesAt: number;
   /** When the step's last attempt ended, or its turn was deferred. */
   waitingSince: number;
+}
+
+interface CheckoutState extends TaskState {
+  /** Whether the tree differed from its base after the latest step. */
+  changed?: boolean;
 }
 
 /** How often a step's own `retry` has reopened its visit, and when it last did. `countersign retry` resets both. */
@@ -315,6 +318,11 @@ function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exi
 
 export function isDone(scope: Scope): boolean {
   return scope.exit !== undefined || scope.cursor >= scope.end;
+}
+
+/** Whether a scope is one branch of a parallel group. */
+export function isBranch({ group }: Scope): boolean {
+  return group?.step.parallel !== undefined && !group.step.loop;
 }
 
 /** A scope and those around it, innermost first. */

@@ -1,4 +1,5 @@
 import { decodeHTMLStrict } from 'entities/decode';
+import { percentDecoded } from '../text/decode.ts';
 import { reveal } from '../text/reveal.ts';
 
 /** Decodes the character references in Markdown's text. One for an invisible character stays visible. */
@@ -22,13 +23,4 @@ export function resolveImage(address: string, from: string): string | undefined 
     if (!['', '.', '..'].includes(part)) parts.push(part);
   }
   return parts.join('/');
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    // A name such as "50%.png" is written as it is.
-    return text;
-  }
 }

@@ -34,7 +34,7 @@ export interface VisitRecord {
   error: string | null;
   startedAt: number;
   finishedAt: number | null;
-  /** How long it lay ended before it was reopened. */
+  /** The time between its end and its reopening, which does not count towards its duration. */
   idleMs: number;
   /** How it left its list, if not by going on to the next step. A failure that `on_error` handled has no exit. */
   exit?: Exit | undefined;
@@ -176,7 +176,7 @@ export class RunHistory {
 
   #visit(path: string): VisitRecord {
     const visit = this.visits.get(path);
-    if (!visit) throw new Error(`The journal speaks of the visit ${path}, which never started.`);
+    if (!visit) throw new Error(`The journal refers to the visit ${path}, which never started.`);
     return visit;
   }
 }

@@ -19,7 +19,7 @@ export interface RunSummary {
   error: string | null;
   createdAt: number;
   finishedAt: number | null;
-  /** How long it lay ended before its retries. This time is no part of its duration. */
+  /** The time between its ends and its retries, which does not count towards its duration. */
   idleMs: number;
   /** When it was first asked to end, since it began or was last retried. */
   cancelRequestedAt: number | null;

@@ -5,6 +5,7 @@ import { duration, optional, positiveInt } from '../yaml/fields.ts';
 const DEFAULT_MAX_RUNS = 10;
 const DEFAULT_DRAIN_MS = 60_000;
 
+/** These settings are the worker's, which every project has. They do not belong to the feature that fires schedules. */
 export const WORKER_KEYS = {
   scheduler: optional(
     z.strictObject({

@@ -7,10 +7,13 @@ export const BACKUPS_FOLDER = 'migration-backups';
  */
 export const INCOMING_FOLDER = '.countersign-incoming';
 
+/** Installed packages. They are too large to copy, so a copy in which scripts must run gets links to them. */
+export const LIBRARIES = ['node_modules', '.venv'];
+
 /** Folders that a tool or the engine writes, at any depth. They are never copied, promoted or hashed. */
 export const GENERATED = new Set([
   ...[BACKUPS_FOLDER, INCOMING_FOLDER, '.countersign'],
-  ...['.git', 'node_modules', '.venv', '__pycache__'],
+  ...['.git', ...LIBRARIES, '__pycache__'],
 ]);
 
 const GLOB_TOKEN = /(?:\*\*\/)+|\*+|\[([!^]?)([^\]/]+)\]|, *|./gs;

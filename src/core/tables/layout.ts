@@ -75,7 +75,10 @@ function layoutBy(text: string, delimiter: string, skipped: number): Layout {
   };
 }
 
-/** It has words above every column of numbers, so it is more of the header and not the first record. */
+/**
+ * Whether the first of these rows has words above columns of numbers. It then belongs to the header, and is not a
+ * record.
+ */
 function isSecondLine([line = [], ...below]: string[][]): boolean {
   const isNumbers = (column: number): boolean => below.every((row) => typeOfCell(row[column] ?? '') === 'number');
   if (below.length < 2 || line.some((cell) => typeOfCell(cell) === 'number' || typeOfCell(cell) === 'time'))
@@ -89,7 +92,7 @@ function isIndexed(row: string[], width: number): boolean {
   return row.length === width && row[0] === '' && row.slice(1).every(Boolean);
 }
 
-/** Names, which may be followed by a run of years or dates. */
+/** Whether a row consists of names, which may be followed by a series of years or dates. */
 function isHeader(row: string[]): boolean {
   const values = row.filter((cell) => ['number', 'time'].includes(typeOfCell(cell) ?? ''));
   if (values.length === 0) return true;
@@ -97,7 +100,7 @@ function isHeader(row: string[]): boolean {
   return values.length > 2 && !isDataKey(row[0] ?? '') && values.every(isPeriod) && new Set(values).size > 2;
 }
 
-/** Of two that are as common, the larger: a title is narrower than the header under it. */
+/** The most common value. A tie goes to the larger one, because a title is narrower than the header under it. */
 function commonest(values: number[]): number | undefined {
   const times = (value: number): number => values.filter((other) => other === value).length;
   return values.toSorted((a, b) => times(b) - times(a) || b - a)[0];

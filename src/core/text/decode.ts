@@ -34,3 +34,12 @@ function isUtf8(bytes: Uint8Array): boolean {
     return false;
   }
 }
+
+/** Decodes the `%20` escapes in part of a URL. Text that is not escaped in that way, such as `50%.png`, stays as it is. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -3,8 +3,12 @@ import editDistance from 'damerau-levenshtein';
 const MAX_LISTED = 12;
 
 export function count(amount: number, noun: string): string {
+  return `${withCommas(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function withCommas(amount: number): string {
   // `toLocaleString` is avoided because its first call loads locale data, which would slow every start.
-  return `${String(amount).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
+  return String(amount).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
 }
 
 export function formatBytes(bytes: number): string {

@@ -1,5 +1,4 @@
 import { StepError } from '../errors.ts';
-import type { Computed } from '../expression/expression.ts';
 import { type Json, typeName } from '../json/json.ts';
 import { textOf, unspelled } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
@@ -53,17 +52,6 @@ export function waitEnd(form: Exclude<WaitStep['form'], 'signal'>, value: Json, 
   if (day && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
   const fix = 'Write a date, a time and its offset, such as 2030-01-07T09:00:00Z or 2030-01-07T09:00+01:00.';
   throw new StepError(`${quoted(value)} is not a time. ${fix}`);
-}
-
-/** The value of a template that reads nothing from a run. */
-export function constantOf(template: Computed | undefined): Json | undefined {
-  if (!template || template.references.length > 0) return undefined;
-  try {
-    return template.evaluate({ values: new Map(), misses: [] });
-  } catch (error) {
-    if (error instanceof StepError) return undefined;
-    throw error;
-  }
 }
 
 function quoted(value: Json): string {

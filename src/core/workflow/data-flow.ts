@@ -1,4 +1,5 @@
 import type { Reference } from '../expression/expression.ts';
+import { memoize } from '../memoize.ts';
 import { contains, expandGroup, groupsAround, stepsIn, stepsNamed } from './navigate.ts';
 import { hasBody } from './step-kinds.ts';
 import type { CheckpointStep, Step, StepList, Workflow } from './workflow.ts';
@@ -89,16 +90,10 @@ export function reviewsStep({ reviews = [], list }: CheckpointStep, step: Step):
   );
 }
 
-const gatesCache = new WeakMap<Workflow, CheckpointStep[]>();
-
 /** The gates that have content under review, in reading order. */
-export function reviewingGates(workflow: Workflow): CheckpointStep[] {
-  const gates =
-    gatesCache.get(workflow) ??
-    [...workflow.all.values()].filter((step) => step.kind === 'checkpoint').filter(({ reviews }) => reviews?.length);
-  gatesCache.set(workflow, gates);
-  return gates;
-}
+export const reviewingGates = memoize(({ all }: Workflow): CheckpointStep[] =>
+  [...all.values()].filter((step) => step.kind === 'checkpoint').filter(({ reviews }) => reviews?.length),
+);
 
 /** The `checkout` steps that a gate's `reviews` name, themselves or through a group. */
 export function reviewedCheckouts({ reviews = [], list }: CheckpointStep): Step[] {

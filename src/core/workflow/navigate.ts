@@ -1,3 +1,5 @@
+import { groupBy } from '../group-by.ts';
+import { memoize } from '../memoize.ts';
 import { hasBody } from './step-kinds.ts';
 import type { GroupStep, Step, StepList } from './workflow.ts';
 
@@ -39,17 +41,7 @@ export function stepsNamed(from: StepList, id: string): Step[] {
   return [];
 }
 
-const nestedCache = new WeakMap<StepList, Map<string, Step[]>>();
-
-function nestedById(list: StepList): Map<string, Step[]> {
-  let byId = nestedCache.get(list);
-  if (!byId) {
-    byId = new Map();
-    for (const step of stepsIn(list)) byId.set(step.id, [...(byId.get(step.id) ?? []), step]);
-    nestedCache.set(list, byId);
-  }
-  return byId;
-}
+const nestedById = memoize((list: StepList) => groupBy(stepsIn(list), ({ id }) => id));
 
 /** The ids of all steps that an expression in a list can name. */
 export function visibleIds(from: StepList): string[] {

@@ -4,7 +4,7 @@ import { checkoutDir } from '../../core/checkout/folder.ts';
 import type { Remote } from '../../core/checkout/remote.ts';
 import { parseRemote } from '../../core/checkout/remote.ts';
 import { render } from '../../core/expression/template.ts';
-import { ifKnown } from '../../core/next/consent/git-reviews.ts';
+import { ifKnown } from '../../core/next/command.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { ScriptStep } from '../../core/workflow/workflow.ts';

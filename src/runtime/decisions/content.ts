@@ -7,11 +7,11 @@ import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
-import { unmask } from '../../host/evidence/masked-events.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 import { captureTree, hashOfTree } from './git-content.ts';
+import { unmaskedQuestion } from './record.ts';
 
 /** The hash of a file or a tree that is not there. */
 export const MISSING = 'missing';
@@ -57,10 +57,10 @@ export async function capture(
  * and does not count as a change.
  */
 export async function changeSinceAsked(runtime: Runtime, decision: Decision): Promise<string | undefined> {
-  const { id, run, status, unmasked } = decision;
+  const { id, run, status } = decision;
   if (status !== 'open') return undefined;
   try {
-    const { question } = unmask(runtime.evidence, { question: decision, unmasked });
+    const question = unmaskedQuestion(runtime.evidence, decision);
     const change = await firstChange(runtime, contentOf(decision), contentOf(question));
     const correction = firstApproval(decision)?.correction;
     // A reviewed file gets its correction only with the last approval, which checks it then.

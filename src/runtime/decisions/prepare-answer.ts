@@ -7,10 +7,11 @@ import { fieldsOf, firstApproval } from '../../core/decisions/answers.ts';
 import { answersDiffer, approvalRulesOf, decides, isAccepting } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { DecisionEvent } from '../../core/decisions/decision-events.ts';
-import { canonicalJson, describeValue } from '../../core/decisions/form/choices.ts';
+import { describeValue } from '../../core/decisions/form/choices.ts';
 import { defaultsOf } from '../../core/decisions/form/field.ts';
 import { resolveValues, unmaskValues } from '../../core/decisions/form/values.ts';
 import type { JsonObject } from '../../core/json/json.ts';
+import { canonicalJson } from '../../core/json/json.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { truncate } from '../../core/text/words.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
@@ -21,7 +22,7 @@ import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import type { PreparedCorrection } from './correction/prepare.ts';
 import { newText } from './correction/text.ts';
-import { waitingRun } from './record.ts';
+import { unmaskedQuestion, waitingRun } from './record.ts';
 import { proofOf } from './signed-answer.ts';
 
 interface PreparedAnswer extends Pick<PreparedCorrection, 'apply' | 'discard'> {
@@ -93,8 +94,7 @@ export function valuesFor(
   const shown = resolveValues(fields, reply, { fallbacks, needsAll });
   if (fields.length === 0) return undefined;
 
-  const { question } = unmask(evidence, { question: decision, unmasked: decision.unmasked });
-  const values = unmaskValues(shown, fields, fieldsOf(question));
+  const values = unmaskValues(shown, fields, fieldsOf(unmaskedQuestion(evidence, decision)));
   if (!first?.inputs) return values;
   const { inputs: approved = {} } = unmask(evidence, first);
   const differences = Object.entries(first.inputs)

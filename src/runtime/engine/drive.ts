@@ -26,6 +26,7 @@ import { Ledger, OwnershipLost } from './ledger.ts';
 import { takeOwnership } from './ownership.ts';
 import { keepParked, type Replayed, replay, resumeParked } from './replay.ts';
 
+/** The store counts as unreachable once a poll has stayed unanswered for this many intervals of `WATCH_MS`. */
 const MAX_OVERDUE_WATCHES = 80;
 /** A run waits in its process for a retry delay up to this length. For a longer one it parks. */
 const MAX_SLEEP_MS = 60_000;
@@ -60,10 +61,10 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
 
 /** The state of an owned run. Returns a `DriveResult` if the run should not be driven now. */
 async function load(runtime: Runtime, id: string, options: DriveOptions): Promise<Replayed | DriveResult> {
-  const kept = await resumeParked(runtime, id);
-  if (kept) {
-    if (!isSideRun(kept.state.created)) await settleOwnFolder(runtime, kept.state.workflow.name, options.signal);
-    return kept;
+  const parked = await resumeParked(runtime, id);
+  if (parked) {
+    if (!isSideRun(parked.state.created)) await settleOwnFolder(runtime, parked.state.workflow.name, options.signal);
+    return parked;
   }
   const events = await runtime.store.events(runStream(id));
   const ready = isSideRun(events[0] as RunCreated)

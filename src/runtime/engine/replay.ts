@@ -55,11 +55,11 @@ export async function resumeParked({ store, evidence, project }: Runtime, run: s
   const kept = parked.get(store)?.take(run);
   if (!kept || !(await store.hasLink(runStream(run), kept))) return undefined;
   const events = await store.events(runStream(run), kept.seq);
-  const changesThePast = (event: Recorded): boolean =>
+  const invalidatesState = (event: Recorded): boolean =>
     event.type === 'run.renamed' ||
     event.type === 'run.retried' ||
     (event.type === 'run.claimed' && event.root !== project.root);
-  if (events.some(changesThePast)) return undefined;
+  if (events.some(invalidatesState)) return undefined;
   for (const event of events) apply(kept.state, unmask(evidence, event));
   return { ...kept, seq: kept.seq + events.length };
 }

@@ -3,12 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import type { Subject } from '../../core/decisions/decision.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import {
-  approvedInEarlierPass,
-  gitReviewsOf,
-  ifKnown,
-  predictReviewedTrees,
-} from '../../core/next/consent/git-reviews.ts';
+import { ifKnown } from '../../core/next/command.ts';
+import { approvedInEarlierPass, gitReviewsOf, predictReviewedTrees } from '../../core/next/consent/git-reviews.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import { isTask, workingPathsOf } from '../../core/workflow/step-kinds.ts';

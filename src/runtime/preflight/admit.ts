@@ -1,6 +1,7 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
+import { definitionOf } from '../../core/runs/preflight-events.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
 import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { FolderBusy, settleFolder } from '../../host/staging/folder-lock.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
@@ -17,7 +18,7 @@ export async function admit(
   events: Recorded[],
   options: DriveOptions,
 ): Promise<ReadyRun | DriveResult> {
-  const { run, workflow, ancestors } = asPlanned(events);
+  const { run, workflow, ancestors } = events[0] as RunCreated;
   const given = events.some(({ type }) => type === 'run.preflighted') ? undefined : options.snapshot;
   let ready: ReadyRun | DriveResult;
   try {

@@ -1,7 +1,5 @@
-import { resolve } from 'node:path';
 import { checkoutPath } from '../../core/checkout/folder.ts';
-import { render } from '../../core/expression/template.ts';
-import { ifKnown } from '../../core/next/consent/git-reviews.ts';
+import { ifKnown } from '../../core/next/command.ts';
 import { isLeftOut, leftOutItems, visitsIn } from '../../core/next/consent/left-out-items.ts';
 import { isOfOutput } from '../../core/next/reads.ts';
 import { outputOf, type Scope, type Visit } from '../../core/next/state.ts';
@@ -11,7 +9,7 @@ import { groupsAround } from '../../core/workflow/navigate.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { isSamePlace } from './places.ts';
+import { isSamePlace, projectPath, reviewedPaths } from './places.ts';
 import { refersToPath, type Use } from './use.ts';
 
 /**
@@ -52,11 +50,9 @@ function placesOf(run: ActiveRun, item: Scope, gate: CheckpointStep): Place[] {
     visit.kind === 'checkpoint' && visit.step === gate ? (visit.own.answer?.content ?? []) : [],
   );
   const context = run.context({ scope: item, list: gate.list });
-  const expected = (gate.reviews ?? []).flatMap((review): Place[] => {
-    if ('step' in review) return [];
-    const [type, path] = 'file' in review ? (['file', review.file] as const) : (['git', review.git] as const);
-    return ifKnown(() => ({ type, path: run.runtime.project.shorten(resolve(run.folder, render(path, context))) }));
-  });
+  const expected = reviewedPaths(gate).flatMap(({ type, path }) =>
+    ifKnown(() => ({ type, path: projectPath(run, path, context) })),
+  );
   const checkouts = visitsIn(item).flatMap((visit): Place[] =>
     visit.kind === 'checkout' && reviewsStep(gate, visit.step)
       ? [{ type: 'git', path: checkoutPath(run.state.created, visit) }]

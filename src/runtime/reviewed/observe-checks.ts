@@ -1,4 +1,5 @@
 import { StepError } from '../../core/errors.ts';
+import { memoize } from '../../core/memoize.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { fieldsBehind, reviewingGates } from '../../core/workflow/data-flow.ts';
@@ -12,18 +13,11 @@ import { recordedBase } from '../git/git-bases.ts';
 import { pathsAt, placesReviewed, uniquePlaces } from './places.ts';
 import { refersToPlace, type Use } from './use.ts';
 
-const checksCache = new WeakMap<Workflow, Set<Step>>();
-
 /** The steps that an outcome's `check` may read. */
-export function stepsBehindOutcomes(workflow: Workflow): Set<Step> {
-  const known = checksCache.get(workflow);
-  if (known) return known;
+export const stepsBehindOutcomes = memoize((workflow: Workflow): Set<Step> => {
   const references = workflow.outcomes.flatMap(({ check }) => check?.references ?? []);
-  const fields = fieldsBehind(workflow, workflow.steps, references);
-  const steps = new Set(fields.flatMap(({ step }) => expandGroup(step)));
-  checksCache.set(workflow, steps);
-  return steps;
-}
+  return new Set(fieldsBehind(workflow, workflow.steps, references).flatMap(({ step }) => expandGroup(step)));
+});
 
 /**
  * Before a step that an outcome depends on, hashes the content that the step refers to, if a gate reviews it or an

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { checkoutPath } from '../../core/checkout/folder.ts';
 import type { Subject } from '../../core/decisions/decision.ts';
-import type { Computed } from '../../core/expression/expression.ts';
+import type { Computed, Context } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
-import { orElse } from '../../core/next/command.ts';
+import { ifKnown } from '../../core/next/command.ts';
 import { latestVisit, stepTowards } from '../../core/next/lookup.ts';
 import { isOfOutput } from '../../core/next/reads.ts';
 import { type Scope, scopesAround, type Visit } from '../../core/next/state.ts';
@@ -13,13 +13,24 @@ import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { refersToPath, refersToPlace, type Use } from './use.ts';
 
+/** The entries of a gate's `reviews` that name a file or a git tree. */
+export function reviewedPaths({ reviews = [] }: CheckpointStep): { type: Place['type']; path: Computed }[] {
+  return reviews.flatMap((review) => {
+    if ('step' in review) return [];
+    return 'file' in review ? { type: 'file', path: review.file } : { type: 'git', path: review.git };
+  });
+}
+
+/** Evaluates a path from the workflow's folder, and returns it relative to the project. */
+export function projectPath({ runtime, folder }: ActiveRun, path: Computed, context: Context): string {
+  return runtime.project.shorten(resolve(folder, render(path, context)));
+}
+
 /** The files and trees that a gate reviews or will review, as far as their paths are known at a visit. */
 export function placesReviewed(run: ActiveRun, visit: Visit, gate: CheckpointStep): Place[] {
-  const expected = (gate.reviews ?? []).flatMap((review): Place[] => {
-    if ('step' in review) return [];
-    const [type, path] = 'file' in review ? (['file', review.file] as const) : (['git', review.git] as const);
-    return pathsAt(run, visit, gate, path).map((known) => ({ type, path: known }));
-  });
+  const expected = reviewedPaths(gate).flatMap(({ type, path }) =>
+    pathsAt(run, visit, gate, path).map((known) => ({ type, path: known })),
+  );
   const asked = answeredContent(run, visit, gate).filter((subject) => subject.type !== 'step');
   const checkouts = reviewedCheckouts(gate).flatMap((step): Place[] => {
     const made = latestVisit(run.state, visit.scope, step);
@@ -32,15 +43,12 @@ export function placesReviewed(run: ActiveRun, visit: Visit, gate: CheckpointSte
  * Evaluates a path from another step's definition. From outside that step's loop, there is one result for each item.
  */
 export function pathsAt(run: ActiveRun, visit: Visit, other: Step, path: Computed): string[] {
-  const { state, runtime, folder } = run;
+  const { state } = run;
   const shared = [...scopesAround(visit.scope)].find(({ list }) => stepTowards(list, other)) ?? state.main;
   const inner = (scope: Scope): boolean => scope.list === other.list && [...scopesAround(scope)].includes(shared);
   const scopes = shared.list === other.list ? [] : [...state.scopes.values()].filter(inner);
   return (scopes.length > 0 ? scopes : [shared]).flatMap((scope) =>
-    orElse(
-      () => [runtime.project.shorten(resolve(folder, render(path, run.context({ scope, list: other.list }))))],
-      () => [],
-    ),
+    ifKnown(() => projectPath(run, path, run.context({ scope, list: other.list }))),
   );
 }
 

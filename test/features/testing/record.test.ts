@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { isPassingAt } from '../../../src/features/testing/model/passing-text.ts';
+import { currentTimeMatcher } from '../../../src/features/testing/model/current-time.ts';
 import { commonPattern, firstDifference } from '../../../src/features/testing/model/pattern.ts';
 import { needs } from '../../support/needs.ts';
 import { workflow } from '../../support/project.ts';
@@ -87,21 +87,21 @@ test('a pattern made from some texts matches each of them', () => {
   };
   const pieces = ['a', 'b', '12', ' ', ', ', '"', '[', '..', ']', '[..]', 'é', '\r', '2030-01-07'];
   const line = () => Array.from({ length: pick([0, 1, 3, 6]) }, () => pick(pieces)).join('');
-  const isPassing = isPassingAt(Date.parse('2030-01-07T09:00:00Z'));
+  const isCurrentTime = currentTimeMatcher(Date.parse('2030-01-07T09:00:00Z'));
   for (let round = 0; round < 2000; round++) {
     const [start, end] = [line(), line()];
     const texts = [1, 2, 3].map(() => `${start}${pick([line(), ''])}${end}\n${pick(['', '', 'more\n'])}${end}\n`);
-    const pattern = commonPattern(texts, isPassing);
+    const pattern = commonPattern(texts, isCurrentTime);
     expect(
       texts.flatMap((text) => firstDifference(pattern, text) ?? []),
       JSON.stringify(texts),
     ).toEqual([]);
   }
-  expect(commonPattern(['5 rows on 2030-01-07, since 2020-03-19'], isPassing)).toBe(
+  expect(commonPattern(['5 rows on 2030-01-07, since 2020-03-19'], isCurrentTime)).toBe(
     '5 rows on [..], since 2020-03-19\n',
   );
-  expect(commonPattern(['Monday, January 7, 2030'], isPassing)).toBe('[..], [..] [..], [..]\n');
-  const list = commonPattern(['id\n1\ndone', 'id\n1\n2\ndone'], isPassing);
+  expect(commonPattern(['Monday, January 7, 2030'], isCurrentTime)).toBe('[..], [..] [..], [..]\n');
+  const list = commonPattern(['id\n1\ndone', 'id\n1\n2\ndone'], isCurrentTime);
   expect([list, firstDifference(list, 'id\ndone')]).toEqual(['id\n[...]\ndone\n', undefined]);
   expect(firstDifference(list, 'id\n1\n2\n3\nbroken')).toContain('line 5');
   expect(firstDifference('a[..]a', 'a')).toContain('line 1');

@@ -1,11 +1,6 @@
 import type { Json } from '../../json/json.ts';
-import { isObject, mapValues, Spelled, sortKeys, tryParseJson } from '../../json/json.ts';
+import { canonicalJson, isObject, mapValues, Spelled, tryParseJson } from '../../json/json.ts';
 import { comparableJson, textOf } from '../../json/spelling.ts';
-
-/** JSON text that is the same for equal values, whatever the order of their keys. */
-export function canonicalJson(value: Json | undefined): string {
-  return JSON.stringify(value, sortKeys) ?? '';
-}
 
 /** A value as a person reads it in a form or in the record. */
 export function describeValue(value: Json): string {

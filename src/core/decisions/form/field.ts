@@ -1,12 +1,12 @@
 import { StepError } from '../../errors.ts';
 import type { Context } from '../../expression/expression.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
-import { typeName } from '../../json/json.ts';
+import { canonicalJson, typeName } from '../../json/json.ts';
 import { LIMITS } from '../../limits.ts';
 import { count } from '../../text/words.ts';
 import { asDeclared, fitsType, typeOf } from '../../workflow/inputs.ts';
 import type { GateInput, Input } from '../../workflow/workflow.ts';
-import { canonicalJson, differOnlyInSpelling, spellingsAsText } from './choices.ts';
+import { differOnlyInSpelling, spellingsAsText } from './choices.ts';
 import { checkValue } from './values.ts';
 
 /** One of a gate's inputs, with its default and its choices as they were when the question was asked. */

@@ -1,13 +1,13 @@
 import { CountersignError } from '../../errors.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
-import { isLongInteger, mapValues } from '../../json/json.ts';
+import { canonicalJson, isLongInteger, mapValues } from '../../json/json.ts';
 import { tryParseSpelledJson } from '../../json/parse-spelled.ts';
 import { comparableJson, spelledJson, textOf } from '../../json/spelling.ts';
 import { LIMITS } from '../../limits.ts';
 import { formatBytes, list, suggest, truncate } from '../../text/words.ts';
 import { fitsType, readAsType } from '../../workflow/inputs.ts';
 import type { Reply } from '../answer-rules.ts';
-import { canonicalJson, findChoice, indexOfChoice, spellingsAsText } from './choices.ts';
+import { findChoice, indexOfChoice, spellingsAsText } from './choices.ts';
 import type { Field } from './field.ts';
 
 /** `problem` completes a sentence that starts with the input's name. */

@@ -57,6 +57,7 @@ function wasTurnedDown({ renewing }: RunState, gate: Gate): boolean {
   );
 }
 
+/** Whether a gate's latest answer sent the run back, so that earlier steps may revise what was approved before. */
 function wasSentBack({ renewing }: RunState, gate: Gate): boolean {
   return gate.own.answer !== gate.own.approval && !renewing.has(gate);
 }
@@ -132,13 +133,13 @@ export function authorsOf(state: RunState, gate: Gate): string[] {
   const authors = new Set<string>();
   const reviews = gate.step.reviews ?? [];
   const hasPlaces = reviews.some((review) => !('step' in review)) || reviewedCheckouts(gate.step).length > 0;
-  let isAnyones = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
+  let mayBeByAnyAgent = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
   for (const { visit } of reviewedVisits(state, gate)) {
     if (visit?.kind === 'agent') authors.add(visit.step.agent);
-    else if (visit) isAnyones = true;
+    else if (visit) mayBeByAnyAgent = true;
     if (visit?.kind === 'agent' && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
   }
   // The user's own agent can edit files outside any turn, and then start a run that reviews them.
   if (hasPlaces && isStartedByAgent(state.created)) authors.add(ANY_MCP_CALLER);
-  return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
+  return [...new Set([...authors, ...(mayBeByAnyAgent ? state.agents : [])])];
 }

@@ -11,16 +11,16 @@ type Gate = Visit<CheckpointStep>;
 
 /**
  * Either the gates that approved, whose content the caller must still check for changes, or the reason why there is no
- * approval. `isAboutNothing` is set if the gate is in an independent loop, and no item went past it.
+ * approval. `hasNoItems` is set if the gate is in an independent loop, and no item went past it.
  */
-type Verdict = { answeredGates: Gate[]; isAboutNothing?: boolean } | { whyNot: string };
+type Verdict = { answeredGates: Gate[]; hasNoItems?: boolean } | { whyNot: string };
 
 /** Whether a person consented at a gate, for every item and every pass of the loops around it. */
 export function consentAt(state: RunState, step: CheckpointStep): Verdict {
   const verdict = everyAnswer(state, step, whyNoConsent);
-  const user = state.usedWithoutConsent.get(step);
-  return user && 'answeredGates' in verdict
-    ? { whyNot: `"${user.step.id}" had already run, before anyone consented at "${step.id}"` }
+  const unconsented = state.usedWithoutConsent.get(step);
+  return unconsented && 'answeredGates' in verdict
+    ? { whyNot: `"${unconsented.step.id}" had already run, before anyone consented at "${step.id}"` }
     : verdict;
 }
 
@@ -64,7 +64,7 @@ function everyAnswer(
     // of that pass, and has been replaced since.
     if (state.gates.latest(step, gate.scope.items) === gate) answeredGates.push(gate);
   }
-  return { answeredGates, isAboutNothing: answers.length === 0 };
+  return { answeredGates, hasNoItems: answers.length === 0 };
 }
 
 /**

@@ -1,12 +1,15 @@
 import { isConsentOfPerson } from '../../decisions/decision.ts';
 import { lazyMap, toCel } from '../../expression/cel.ts';
 import type { Computed, Context } from '../../expression/expression.ts';
+import { EMPTY_CONTEXT } from '../../expression/expression.ts';
 import { render } from '../../expression/template.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
+import { memoize } from '../../memoize.ts';
 import type { EvidenceRef } from '../../runs/run-events.ts';
+import { reviewingGates } from '../../workflow/data-flow.ts';
 import { contains, groupsAround } from '../../workflow/navigate.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, Workflow } from '../../workflow/workflow.ts';
-import { orElse } from '../command.ts';
+import { ifKnown } from '../command.ts';
 import type { RunState, Visit } from '../state.ts';
 
 /** A run's own workflow and its children's, by name. */
@@ -18,21 +21,15 @@ export interface PredictedTree {
   path: string;
 }
 
-const gitPaths = new WeakMap<Workflow, Map<Step, Computed[]>>();
-
 /** The `git` paths of each of a workflow's gates that has any. */
-export function gitReviewsOf(workflow: Workflow): Map<Step, Computed[]> {
-  let found = gitPaths.get(workflow);
-  if (found) return found;
-  found = new Map();
-  for (const step of workflow.all.values()) {
-    const reviews = step.kind === 'checkpoint' ? (step.reviews ?? []) : [];
-    const paths = reviews.flatMap((review) => ('git' in review ? [review.git] : []));
-    if (paths.length > 0) found.set(step, paths);
+export const gitReviewsOf = memoize((workflow: Workflow): Map<Step, Computed[]> => {
+  const found = new Map<Step, Computed[]>();
+  for (const gate of reviewingGates(workflow)) {
+    const paths = gate.reviews?.flatMap((review) => ('git' in review ? [review.git] : [])) ?? [];
+    if (paths.length > 0) found.set(gate, paths);
   }
-  gitPaths.set(workflow, found);
   return found;
-}
+});
 
 /**
  * The git trees that the gates of a workflow and its children will review, as far as their paths can be computed at the
@@ -92,10 +89,7 @@ function childContext(step: ChildStep, child: Workflow, context: Context): Conte
   const defaults = Object.entries(child.inputs).flatMap(([name, input]) =>
     input.default === undefined || Object.hasOwn(step.inputs, name) ? [] : [[name, input.default]],
   );
-  const start = withValues(
-    { values: new Map(), misses: [] },
-    { inputs: { ...Object.fromEntries(defaults), ...given } },
-  );
+  const start = withValues(EMPTY_CONTEXT, { inputs: { ...Object.fromEntries(defaults), ...given } });
   return withValues(start, { vars: knownValues(child.vars, start) });
 }
 
@@ -111,12 +105,4 @@ function withValues({ values, misses }: Context, more: Record<string, Json | und
     return Object.hasOwn(more, name) ? (value === undefined ? undefined : toCel(value)) : values.get(name);
   };
   return { values: lazyMap(() => [...new Set([...values.keys(), ...Object.keys(more)])], get), misses };
-}
-
-/** Returns the result in a list, or an empty list if an expression has no value yet. */
-export function ifKnown<T>(evaluate: () => T): T[] {
-  return orElse(
-    () => [evaluate()],
-    () => [],
-  );
 }

@@ -1,3 +1,5 @@
+import { groupBy } from '../../group-by.ts';
+import { memoize } from '../../memoize.ts';
 import { stepsIn } from '../../workflow/navigate.ts';
 import { isTask, variablesSetBy } from '../../workflow/step-kinds.ts';
 import type { Step, StepList, Workflow } from '../../workflow/workflow.ts';
@@ -8,12 +10,10 @@ import type { RunState, Visit } from '../state.ts';
 type Source = { list: StepList; id: string } | { task: Step };
 
 interface Variables {
-  setters: Map<string, Step[]>;
+  setters: Map<string, { name: string; setter: Step }[]>;
   /** A cache of each variable's sources, filled on demand. */
   sources: Map<string, Source[]>;
 }
-
-const variablesCache = new WeakMap<Workflow, Variables>();
 
 /** The visits whose output a visit's expressions read, directly or through variables. */
 export function sourcesOf(state: RunState, { step, scope }: Visit): Visit[] {
@@ -31,7 +31,7 @@ function sourcesOfVariable(workflow: Workflow, variable: string): Source[] {
   const found: Source[] = [];
   const names = new Set([variable]);
   for (const name of names) {
-    for (const setter of setters.get(name) ?? []) {
+    for (const { setter } of setters.get(name) ?? []) {
       found.push(...(isTask(setter) ? [{ task: setter }] : stepsReadBy(setter)));
       if (!isTask(setter)) for (const read of namesUnder('vars', setter)) names.add(read);
     }
@@ -40,18 +40,12 @@ function sourcesOfVariable(workflow: Workflow, variable: string): Source[] {
   return found;
 }
 
-function variablesOf(workflow: Workflow): Variables {
-  const known = variablesCache.get(workflow);
-  if (known) return known;
-  const setters = new Map<string, Step[]>();
-  for (const step of stepsIn(workflow.steps)) {
-    for (const name of step.kind === 'checkpoint' ? [] : variablesSetBy(step))
-      setters.get(name)?.push(step) ?? setters.set(name, [step]);
-  }
-  const variables = { setters, sources: new Map() };
-  variablesCache.set(workflow, variables);
-  return variables;
-}
+const variablesOf = memoize((workflow: Workflow): Variables => {
+  const assignments = [...stepsIn(workflow.steps)]
+    .filter(({ kind }) => kind !== 'checkpoint')
+    .flatMap((setter) => variablesSetBy(setter).map((name) => ({ name, setter })));
+  return { setters: groupBy(assignments, ({ name }) => name), sources: new Map() };
+});
 
 function stepsReadBy(step: Step): Source[] {
   return namesUnder('steps', step).map((id) => ({ list: step.list, id }));

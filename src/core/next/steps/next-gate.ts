@@ -1,9 +1,9 @@
 import { describeActor } from '../../access/actor.ts';
 import { decidedValues } from '../../decisions/answers.ts';
 import type { Decision } from '../../decisions/decision.ts';
-import { canonicalJson } from '../../decisions/form/choices.ts';
 import { evaluateAll } from '../../expression/template.ts';
 import type { JsonObject } from '../../json/json.ts';
+import { canonicalJson } from '../../json/json.ts';
 import type { Exit } from '../../runs/run-events.ts';
 import { readsAnswer } from '../../workflow/data-flow.ts';
 import { contains, groupsAround, jumpTarget } from '../../workflow/navigate.ts';
@@ -35,12 +35,12 @@ export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'
   if (option.effect === 'stop')
     return endChild(frame, blocked) ?? finish(blocked, 'stopped', { set, exit: stopped(answered) });
 
-  const way = destination(gate.step, option);
+  const chosenStep = destination(gate.step, option);
   const earlier = chosen(gate.step, gate.own.approval);
-  const isSameWay = !way || way === blocked.step || way === destination(gate.step, earlier);
+  const staysOnCourse = !chosenStep || chosenStep === blocked.step || chosenStep === destination(gate.step, earlier);
   const isSameAnswer =
     option === earlier && canonicalJson(decidedValues(answered)) === canonicalJson(decidedValues(gate.own.approval));
-  const target = isSameWay ? !isSameAnswer && firstToReadAnswer(frame.state, blocked, gate.step) : way;
+  const target = staysOnCourse ? !isSameAnswer && firstToReadAnswer(frame.state, blocked, gate.step) : chosenStep;
   if (!target) return record({ type: 'gate.renewed', path: blocked.path, set });
   // The gate may be in a group that the run has left. A jump into it then starts that group again.
   const reachable = [...scopesAround(blocked.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);

@@ -10,8 +10,8 @@ export type NextInScope = (frame: Frame, scope: Scope) => Command[] | undefined;
 type Loop = Visit<GroupStep>;
 
 /**
- * Carries on the items of an independent loop. Only an item that has work to do takes one of the `parallel` places.
- * An item that is done waiting gets the next free place, ahead of the items that have not begun.
+ * The commands for the items of an independent loop. Only an item that has work to do takes one of the `parallel`
+ * places. An item that has finished waiting gets the next free place, ahead of the items that have not begun.
  */
 export function nextInItems(frame: Frame, loop: Loop, nextInScope: NextInScope): Command[] {
   const { active, awake, scopes, items = [] } = loop.own;

@@ -29,10 +29,7 @@ export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): C
       return 'file' in review ? { file: path } : { git: path };
     }),
     answerBy: spec.answer_by ?? ['person'],
-    commitMessage:
-      spec.commit_message === undefined
-        ? undefined
-        : reader.value(spec.commit_message, [...at, 'commit_message'], { list }),
+    commitMessage: reader.optionalValue(spec.commit_message, [...at, 'commit_message'], { list }),
     supersede: spec.supersede ?? false,
     approvers: spec.approvers,
     approvals: spec.approvals ?? 1,
@@ -55,8 +52,8 @@ function compileInputs(
     return {
       type,
       description,
-      default: spec?.default === undefined ? undefined : reader.value(spec.default, [...place, 'default'], { list }),
-      choices: choices === undefined ? undefined : reader.value(choices, [...place, 'choices'], { list }),
+      default: reader.optionalValue(spec?.default, [...place, 'default'], { list }),
+      choices: reader.optionalValue(choices, [...place, 'choices'], { list }),
     };
   });
 }

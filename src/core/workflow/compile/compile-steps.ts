@@ -69,8 +69,7 @@ export class StepCompiler {
 
     const firstUse = reader.uses.length;
     const when = reader.condition(spec.when, [...base.at, 'when'], { list: base.list });
-    const lock =
-      spec.lock === undefined ? undefined : reader.value(spec.lock, [...base.at, 'lock'], { list: base.list });
+    const lock = reader.optionalValue(spec.lock, [...base.at, 'lock'], { list: base.list });
     const step = this.#build({ ...base, description: spec.description, when, lock }, spec);
     step.references = reader.uses.slice(firstUse).flatMap((use) => use.references);
     if (hasBody(step) && 'steps' in spec) this.#fillGroup(step, spec.steps);

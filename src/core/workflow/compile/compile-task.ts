@@ -32,7 +32,7 @@ export function compileScript(reader: Reader, base: StepBase, spec: StepSpec<'ru
     ...compileOptions(reader, base, spec),
     kind: 'run',
     command: spec.run,
-    stdin: spec.stdin === undefined ? undefined : reader.value(spec.stdin, [...base.at, 'stdin'], { list: base.list }),
+    stdin: reader.optionalValue(spec.stdin, [...base.at, 'stdin'], { list: base.list }),
   };
 }
 
@@ -51,7 +51,7 @@ export function compileCheckout(reader: Reader, base: StepBase, spec: StepSpec<'
     ...compileOptions(reader, base, { ...spec, may_be_empty: true }),
     kind: 'checkout',
     remote: reader.value(spec.checkout, [...at, 'checkout'], { list }),
-    ref: spec.ref === undefined ? undefined : reader.value(spec.ref, [...at, 'ref'], { list }),
+    ref: reader.optionalValue(spec.ref, [...at, 'ref'], { list }),
     source: [parseRemote(spec.checkout).location, spec.ref ?? []].flat().join(' '),
   };
 }
@@ -114,7 +114,7 @@ function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOpt
     reader.file.report({ at: [...at, 'timeout'], rule: 'wrong-value', problem: '"timeout" cannot be zero.', fix });
   }
   return {
-    workdir: spec.workdir === undefined ? undefined : reader.value(spec.workdir, [...at, 'workdir'], { list }),
+    workdir: reader.optionalValue(spec.workdir, [...at, 'workdir'], { list }),
     env: reader.values(spec.env, [...at, 'env'], { list }),
     secrets: byVariable(spec.secrets),
     sets: byVariable(spec.sets),

@@ -4,13 +4,7 @@ import type { StepBase, WaitStep } from '../workflow.ts';
 import type { Reader } from './reader.ts';
 
 export function compileWait(reader: Reader, base: StepBase, spec: StepSpec<'wait'>): WaitStep {
-  const { wait } = spec;
-  const [form, source] =
-    typeof wait === 'string'
-      ? (['duration', wait] as const)
-      : 'until' in wait
-        ? (['until', wait.until] as const)
-        : (['signal', wait.signal] as const);
+  const [form, source] = formOf(spec);
   const at = form === 'duration' ? [...base.at, 'wait'] : [...base.at, 'wait', form];
   return {
     ...base,
@@ -20,4 +14,9 @@ export function compileWait(reader: Reader, base: StepBase, spec: StepSpec<'wait
     timeoutMs: parseDuration(spec.timeout ?? ''),
     continueOnError: spec.on_error === 'continue',
   };
+}
+
+function formOf({ wait }: StepSpec<'wait'>): [form: WaitStep['form'], source: string] {
+  if (typeof wait === 'string') return ['duration', wait];
+  return 'until' in wait ? ['until', wait.until] : ['signal', wait.signal];
 }

@@ -91,10 +91,8 @@ function findGate(file: YamlFile, list: StepList, name: string, at: Place): Chec
   const named = name.includes('/') ? gates.filter((gate) => gate.address === name) : stepsNamed(list, name);
   const [gate, another] = named.filter((step) => step.kind === 'checkpoint');
   if (!gate) {
-    const fix = suggest(
-      name,
-      gates.map(({ id }) => id),
-    );
+    const ids = gates.map(({ id }) => id);
+    const fix = suggest(name, ids);
     file.report({ at, rule: 'unknown-step', problem: `No checkpoint under "steps" has the id "${name}".`, fix });
   } else if (another) {
     const fix = `Name one by its groups too, such as "${gate.address}".`;

@@ -73,6 +73,10 @@ export class Reader {
     return this.#read(at, from, () => parseValue(this.file.withSpelling(at, value), this.#names));
   }
 
+  optionalValue(value: Json | undefined, at: Place, from: ExpressionSite): Computed | undefined {
+    return value === undefined ? undefined : this.value(value, at, from);
+  }
+
   values(values: Record<string, Json> | undefined, at: Place, from: ExpressionSite): Record<string, Computed> {
     return mapValues(values ?? {}, (value, key) => this.value(value, [...at, key], from));
   }

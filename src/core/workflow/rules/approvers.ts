@@ -13,7 +13,7 @@ export function* approverRules({ workflow }: Compiled, groups: Groups): Generato
   for (const gate of workflow.all.values()) {
     if (gate.kind !== 'checkpoint') continue;
     yield* checkNames(gate, groups);
-    yield* checkStandIns(gate);
+    yield* checkOnlyPeoplePass(gate);
     if (gate.remindMs !== undefined && gate.remindMs < MIN_REMIND_MS) {
       const problem = 'A reminder cannot be sent more than once a second.';
       yield { at: [...gate.at, 'remind'], rule: 'wrong-value', problem, fix: 'Use a time such as 4h.' };
@@ -46,16 +46,18 @@ function* checkNames({ id, at, approvers, approvals }: CheckpointStep, groups: G
     };
 }
 
+/** The first of a gate's keys that restricts who may approve. */
+function keyAboutPeople({ approvers, approvals, signed, preventsSelfReview }: CheckpointStep): string | undefined {
+  if (approvers) return 'approvers';
+  if (approvals > 1) return 'approvals';
+  if (signed) return 'signed';
+  return preventsSelfReview ? 'prevent_self_review' : undefined;
+}
+
 /** Timers, programs and agents are never approvers. */
-function* checkStandIns(gate: CheckpointStep): Generator<Complaint> {
-  const { id, at, approvers, approvals, signed, preventsSelfReview, answerBy, options, timer } = gate;
-  const key = approvers
-    ? 'approvers'
-    : approvals > 1
-      ? 'approvals'
-      : signed
-        ? 'signed'
-        : preventsSelfReview && 'prevent_self_review';
+function* checkOnlyPeoplePass(gate: CheckpointStep): Generator<Complaint> {
+  const { id, at, answerBy, options, timer } = gate;
+  const key = keyAboutPeople(gate);
   if (!key) return;
   if (options.some((option) => option.id === timer?.option && accepts(gate, option)))
     yield {

@@ -1,5 +1,5 @@
+import { constantOf } from '../../expression/expression.ts';
 import { textOf } from '../../json/spelling.ts';
-import { constantOf } from '../../waiting/wait-values.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
 import { groupsAround } from '../navigate.ts';
 import type { Step, Workflow } from '../workflow.ts';
@@ -37,10 +37,10 @@ function faultIn(nesting: Nesting, all: Nesting[]): { problem: string; fix: stri
     return { problem, fix: 'Remove one of the two locks, or give them different names.' };
   }
   // Two steps that are both inside a third lock never run at the same time, so their order does not matter.
-  const rivals = all.filter((other) => !other.held.some((lock) => held.includes(lock)));
+  const concurrent = all.filter((other) => !other.held.some((lock) => held.includes(lock)));
   const reached = new Set([name]);
   for (const lock of reached) {
-    for (const other of rivals.filter((it) => it.held.includes(lock))) {
+    for (const other of concurrent.filter((it) => it.held.includes(lock))) {
       reached.add(other.name);
       if (!held.includes(other.name)) continue;
       const opposite = `"${other.step.id}" of "${other.workflow.name}" takes "${other.name}" inside "${lock}"`;

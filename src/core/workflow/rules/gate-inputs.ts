@@ -1,6 +1,7 @@
 import { evaluateField } from '../../decisions/form/field.ts';
 import { StepError } from '../../errors.ts';
-import type { Computed, Context } from '../../expression/expression.ts';
+import type { Computed } from '../../expression/expression.ts';
+import { EMPTY_CONTEXT } from '../../expression/expression.ts';
 import { isOfOutput } from '../../next/reads.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
@@ -8,8 +9,6 @@ import { fieldsBehind, reviewsStep } from '../data-flow.ts';
 import { accepts } from '../gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../navigate.ts';
 import type { CheckpointStep, GateInput, Step, Workflow } from '../workflow.ts';
-
-const NO_VALUES: Context = { values: new Map(), misses: [] };
 
 /** Checks what a gate lets a person fill in or correct. */
 export function* gateInputRules({ workflow }: Compiled): Generator<Complaint> {
@@ -37,7 +36,7 @@ function* checkInput(gate: CheckpointStep, name: string, input: GateInput): Gene
   // Values that depend on the run are checked when the gate is asked.
   const ifFixed = (value: Computed | undefined): Computed | undefined => (value?.references.length ? undefined : value);
   try {
-    evaluateField(name, { ...input, default: ifFixed(input.default), choices: ifFixed(input.choices) }, NO_VALUES);
+    evaluateField(name, { ...input, default: ifFixed(input.default), choices: ifFixed(input.choices) }, EMPTY_CONTEXT);
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
     yield { at, rule: 'wrong-type', problem: error.message, fix: 'Change its type, its default or its choices.' };

@@ -26,7 +26,7 @@ function* checkGate(workflow: Workflow, gate: CheckpointStep): Generator<Complai
   if (review) {
     const content = 'step' in review ? `the output of "${review.step}"` : 'file' in review ? 'a file' : 'a git tree';
     const problem = `"${gate.id}" checks ${content}, so a timer cannot approve it.`;
-    yield { at, rule: 'self-attestation', problem, fix: harden(gate) };
+    yield { at, rule: 'self-attestation', problem, fix: timerFix(gate) };
   }
   const author = gate.reviews
     ? undefined
@@ -62,7 +62,7 @@ function* checkOutcome(workflow: Workflow, { at, text, consent: gate, when }: Ou
   }
   if (defaultPasses(gate)) {
     const problem = `This outcome needs a person to pass "${gate.id}", but a timer can pass it.`;
-    yield { at: place, rule: 'consent-by-default', problem, fix: harden(gate) };
+    yield { at: place, rule: 'consent-by-default', problem, fix: timerFix(gate) };
   }
   const waivable = { at: place, severity: 'warning', rule: 'waivable-consent' } as const;
   for (const kind of gate.answerBy.filter((who) => who !== 'person')) {
@@ -80,7 +80,7 @@ function defaultPasses(gate: CheckpointStep): boolean {
   return gate.options.some((option) => option.id === gate.timer?.option && goesAhead(gate, option));
 }
 
-function harden(gate: CheckpointStep): string {
+function timerFix(gate: CheckpointStep): string {
   const safe = gate.options.find(({ effect }) => effect === 'stop');
   return `Remove auto_advance, or default to ${safe ? `"${safe.id}"` : 'an option that stops'}.`;
 }

@@ -1,10 +1,11 @@
+import { constantOf } from '../../expression/expression.ts';
 import type { Json } from '../../json/json.ts';
 import { orElse } from '../../next/command.ts';
-import { constantOf, lockName, signalName, waitEnd } from '../../waiting/wait-values.ts';
+import { lockName, signalName, waitEnd } from '../../waiting/wait-values.ts';
 import type { Complaint, Place } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
 
-/** Checks the names of locks, and what `wait` steps wait for, where a run is not needed to know them. */
+/** Checks the names of locks and the values of `wait` steps, if they are constants. */
 export function* waitRules({ workflow }: Compiled): Generator<Complaint> {
   for (const step of workflow.all.values()) {
     yield* check(constantOf(step.lock), [...step.at, 'lock'], lockName);

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { memoize } from '../../memoize.ts';
 import { anyValue, name, optional, required, text } from '../../yaml/fields.ts';
 import { budget } from './step-schema.ts';
 
@@ -37,8 +38,6 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S, added: z.core.$Zo
   });
 }
 
-const schemas = new WeakMap<z.core.$ZodShape, WorkflowSchema>();
-
 type WorkflowSchema = ReturnType<typeof workflowKeys<z.ZodMiniUnknown>>;
 export type WorkflowSpec = z.output<WorkflowSchema>;
 
@@ -46,8 +45,4 @@ export type WorkflowSpec = z.output<WorkflowSchema>;
  * This schema does not check the steps. Each step is checked against the schema of its own kind, which gives a more
  * precise error.
  */
-export function workflowSchema(added: z.core.$ZodShape): WorkflowSchema {
-  const schema = schemas.get(added) ?? workflowKeys(z.unknown(), added);
-  schemas.set(added, schema);
-  return schema;
-}
+export const workflowSchema = memoize((added: z.core.$ZodShape): WorkflowSchema => workflowKeys(z.unknown(), added));

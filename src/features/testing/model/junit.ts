@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/group-by.ts';
 import type { TestResult } from '../views.ts';
 
 /** XML 1.0 cannot hold most control characters, even as references. */
@@ -5,10 +6,11 @@ const NOT_IN_XML = /(?![\t\n])[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 
 /** Results in the JUnit XML format that CI servers read, with one suite for each workflow. */
 export function junitReport(results: TestResult[]): string {
-  const suites = [...new Set(results.map(({ workflow }) => workflow))].flatMap((workflow) => {
-    const own = results.filter((result) => result.workflow === workflow);
-    return [`  <testsuite name="${xml(workflow)}" ${totals(own)}>`, ...own.map(testCase), '  </testsuite>'];
-  });
+  const suites = [...groupBy(results, ({ workflow }) => workflow)].flatMap(([workflow, own]) => [
+    `  <testsuite name="${xml(workflow)}" ${totals(own)}>`,
+    ...own.map(testCase),
+    '  </testsuite>',
+  ]);
   const opening = ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites name="countersign" ${totals(results)}>`];
   return [...opening, ...suites, '</testsuites>', ''].join('\n');
 }

@@ -26,11 +26,11 @@ export function firstDifference(expected: string, actual: string): string | unde
 }
 
 /**
- * A pattern that matches every one of some texts, and keeps what they have in common. `isPassing` marks more tokens to
- * leave open. If the texts have different numbers of lines, only the first and the last line are kept, since those
- * between may agree by chance.
+ * A pattern that matches every one of some texts, and keeps what they have in common. `isVolatile` marks more tokens to
+ * replace with a wildcard. If the texts have different numbers of lines, only the first and the last line are kept,
+ * since those between may agree by chance.
  */
-export function commonPattern(texts: string[], isPassing: (token: string, line: string) => boolean): string {
+export function commonPattern(texts: string[], isVolatile: (token: string, line: string) => boolean): string {
   const all = texts.map(linesOf);
   const [first = [], ...others] = all;
   if (others.some(({ length }) => length !== first.length)) {
@@ -38,14 +38,14 @@ export function commonPattern(texts: string[], isPassing: (token: string, line: 
     const lineAt = (at: number): string =>
       commonPattern(
         all.map((lines) => `${lines.at(at)}\n`),
-        isPassing,
+        isVolatile,
       );
     return `${fewest > 0 ? lineAt(0) : ''}${ANY_LINES}\n${fewest > 1 ? lineAt(-1) : ''}`;
   }
   const lines = first.map((line, at) => {
     const tokens = line.split(TOKEN);
     const versions = others.map((other) => (other[at] ?? '').split(TOKEN));
-    const kept = tokens.map((token) => (isPassing(token, line) ? ANY : token));
+    const kept = tokens.map((token) => (isVolatile(token, line) ? ANY : token));
     if (versions.every(({ length }) => length === tokens.length))
       return kept.map((token, index) => (versions.every((it) => it[index] === tokens[index]) ? token : ANY)).join('');
     const shortest = Math.min(tokens.length, ...versions.map(({ length }) => length));

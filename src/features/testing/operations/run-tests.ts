@@ -41,20 +41,14 @@ export async function runTests(host: TestHost, request: TestRequest): Promise<Te
     if (found.length > 0) suites.push([await loadSuite(host, file), found]);
     else untested.push(file.name);
   }
-  if (suites.every(([{ errors }]) => errors.length === 0))
-    for (const key of live)
-      checkLive(
-        key,
-        suites.map(([suite]) => suite),
-      );
+  const loaded = suites.map(([suite]) => suite);
+  if (loaded.every(({ errors }) => errors.length === 0)) for (const key of live) checkLive(key, loaded);
 
   const coverage = new Coverage();
   const tests: TestResult[] = [];
   for (const [suite, files] of suites) tests.push(...(await runSuite(suite, files, { ...request, coverage })));
-  const unreached = (names.length > 0 ? [] : suites)
-    .flatMap(([{ compiled, errors }]) =>
-      compiled && errors.length === 0 ? coverage.unreachedIn(compiled.workflow) : [],
-    )
+  const unreached = (names.length > 0 ? [] : loaded)
+    .flatMap(({ compiled, errors }) => (compiled && errors.length === 0 ? coverage.unreachedIn(compiled.workflow) : []))
     .filter(({ steps, options }) => steps.length + options.length > 0);
   return { tests, unreached, untested, ignored };
 }

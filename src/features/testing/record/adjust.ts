@@ -28,15 +28,15 @@ export function adjust(suite: Suite, recording: Recording, replaced: Map<string,
   let lastToDiffer: ReplayedVisit | undefined;
   const replace = (visit: ReplayedVisit | undefined, reason: string): boolean =>
     visit !== undefined && !replaced.has(visit.name) && Boolean(replaced.set(visit.name, reason));
-  const blameEarlier = (): boolean =>
+  const replaceLastToDiffer = (): boolean =>
     replace(lastToDiffer, 'gives other output in a test, which changes the course of the run');
 
   for (const visit of replay.visits.filter(({ step }) => step.kind !== 'group' && step.kind !== 'workflow')) {
     const { step, status, exitCode, outputs } = visit;
     const real = recording.visits.get(visit.path);
     if (!real || real.status === 'cancelled') {
-      if (!wasCutShort(recording, visit)) return blameEarlier();
-      if (borrow(suite, recording, replaced, visit)) return true;
+      if (!wasCutShort(recording, visit)) return replaceLastToDiffer();
+      if (copyFromOtherVisit(suite, recording, replaced, visit)) return true;
       continue;
     }
     const attempt = real.attempts.at(-1);
@@ -47,7 +47,7 @@ export function adjust(suite: Suite, recording: Recording, replaced: Map<string,
     if (isTask(step) && status !== 'skipped' && real.status !== 'skipped' && !replaced.has(visit.name)) {
       if (status !== real.status || exitCode !== (attempt?.result?.exitCode ?? null))
         return replace(visit, 'ends differently with no network, secrets or earlier state');
-    } else if (status !== real.status && status !== 'cancelled') return blameEarlier();
+    } else if (status !== real.status && status !== 'cancelled') return replaceLastToDiffer();
     if (!outputs || !attempt || isSameOutput(outputs, readOutputs(recording.evidence, attempt, recording.masker)))
       continue;
     if (step.kind === 'run' && usesNetwork(suite, real, step)) return replace(visit, 'uses the network');
@@ -55,7 +55,7 @@ export function adjust(suite: Suite, recording: Recording, replaced: Map<string,
   }
   const paths = new Set(replay.visits.map(({ path }) => path));
   const hasLeftOut = recording.status === 'succeeded' && [...recording.visits.keys()].some((path) => !paths.has(path));
-  return (hasLeftOut || !replay.result.passed) && blameEarlier();
+  return (hasLeftOut || !replay.result.passed) && replaceLastToDiffer();
 }
 
 /** A stand-in has `***` where the real output had a secret, and a check that the real output passed may fail on that. */
@@ -78,7 +78,12 @@ function wasCutShort({ visits }: Recording, { path }: ReplayedVisit): boolean {
 }
 
 /** Gives a visit that the real run never finished the result of another visit to its step. */
-function borrow(suite: Suite, recording: Recording, replaced: Map<string, string>, visit: ReplayedVisit): boolean {
+function copyFromOtherVisit(
+  suite: Suite,
+  recording: Recording,
+  replaced: Map<string, string>,
+  visit: ReplayedVisit,
+): boolean {
   const { name, path, step, status } = visit;
   const reason = isTask(step) ? (replaced.get(name) ?? whyNeedsStandIn(step)) : undefined;
   if (status === 'skipped' || status === 'cancelled' || (!reason && step.kind !== 'checkpoint')) return false;

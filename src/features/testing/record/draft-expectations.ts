@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { mapValues } from '../../../core/json/json.ts';
 import { isTask } from '../../../core/workflow/step-kinds.ts';
 import { asText } from '../files/fixtures.ts';
-import { isPassingAt } from '../model/passing-text.ts';
+import { currentTimeMatcher } from '../model/current-time.ts';
 import { commonPattern } from '../model/pattern.ts';
 import { standInsOf } from '../model/test-case.ts';
 import type { StepExpectation } from '../model/test-schema.ts';
@@ -53,7 +53,7 @@ function expectedWorkspace(
     const name = `$RUN_WORKSPACE/${path}`;
     const versions = replays.flatMap(({ workspace }) => workspace.get(path) ?? []);
     const isGiven = standIns.some(([{ writes }]) => writes?.[name]);
-    if (isGiven || versions.length < replays.length || isPassingAt(Date.now())(path, '')) return [];
+    if (isGiven || versions.length < replays.length || currentTimeMatcher(Date.now())(path, '')) return [];
     const content = inCommon([readMasked(join(folder, path), masker), ...versions]);
     return [[name, content ? draft.fixture('expected.workspace', path, content) : true]];
   });
@@ -74,10 +74,10 @@ function expectationOf(
   const model = isByState ? outputs : readOutputs(evidence, attempt, masker);
   const all = [model, outputs, again.outputs];
 
-  const isPassing = isPassingAt(Date.now());
+  const isCurrentTime = currentTimeMatcher(Date.now());
   const stdout = inCommon(all.map((each) => each.stdout));
   const written = Object.entries(model.files).filter(
-    ([name]) => !isPassing(name, '') && all.every(({ files }) => Object.hasOwn(files, name)),
+    ([name]) => !isCurrentTime(name, '') && all.every(({ files }) => Object.hasOwn(files, name)),
   );
   const files = mapValues(Object.fromEntries(written), (_, name) => {
     const content = inCommon(all.map((each) => each.files[name] as Buffer));
@@ -95,5 +95,5 @@ function inCommon(versions: Buffer[]): Buffer | undefined {
   const texts = versions.flatMap((bytes) => asText(bytes) ?? []);
   const [first] = versions;
   if (texts.length < versions.length) return versions.every((bytes) => first?.equals(bytes)) ? first : undefined;
-  return Buffer.from(commonPattern(texts, isPassingAt(Date.now())));
+  return Buffer.from(commonPattern(texts, currentTimeMatcher(Date.now())));
 }

@@ -1,5 +1,7 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { renewalOf } from '../../../core/decisions/decision.ts';
 import { refusal } from '../../../core/errors.ts';
+import { groupBy } from '../../../core/group-by.ts';
 import { runStream } from '../../../core/journal/streams.ts';
 import type { Json } from '../../../core/json/json.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
@@ -65,11 +67,7 @@ async function visitsIn(runtime: Runtime, run: string, prefix: string): Promise<
   if (events.length === 0) return [];
   const { visits, created } = new RunHistory(events);
   const decisions = (await listDecisions(runtime.store.db, { run, status: 'decided' })).sort(inOrderOfAsking);
-  const asked = new Map<string | null, Decision[]>();
-  for (const decision of decisions) {
-    const path = (decision.kind === 'checkpoint' && decision.renews?.gate) || decision.path;
-    asked.set(path, [...(asked.get(path) ?? []), decision]);
-  }
+  const asked = groupBy(decisions, (decision) => renewalOf(decision)?.gate ?? decision.path);
   const signals = new Map(
     events.flatMap((it) => (it.type === 'signal.delivered' ? [[it.path, it.data] as const] : [])),
   );

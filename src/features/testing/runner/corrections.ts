@@ -4,12 +4,11 @@ import { contentOf, type Decision, nameOf } from '../../../core/decisions/decisi
 import type { DecisionEvent } from '../../../core/decisions/decision-events.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
-import { unmask } from '../../../host/evidence/masked-events.ts';
 import { isInside } from '../../../host/files/files.ts';
 import { followed } from '../../../host/files/links.ts';
 import { prepareCorrection } from '../../../runtime/decisions/correction/prepare.ts';
 import { badCorrection, newText } from '../../../runtime/decisions/correction/text.ts';
-import { lockDecision, readDecision, recordOn } from '../../../runtime/decisions/record.ts';
+import { lockDecision, readDecision, recordOn, unmaskedQuestion } from '../../../runtime/decisions/record.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 
 /** An answer with a corrected text. Storing that text takes time, so the answer is given once the run has parked. */
@@ -43,8 +42,7 @@ export async function recordCorrection(runtime: Runtime, answer: CorrectingAnswe
 
 /** A reviewed file is corrected in place, and a test may change nothing outside its scratch project. */
 function refuseRealFile({ project, evidence }: Runtime, decision: Decision, index: number): void {
-  const { question } = unmask(evidence, { question: decision, unmasked: decision.unmasked });
-  const item = contentOf(question)[index];
+  const item = contentOf(unmaskedQuestion(evidence, decision))[index];
   if (item?.type === 'file' && !isInside(project.root, followed(project.expand(nameOf(item)))))
     throw badCorrection(
       `A test cannot change ${nameOf(item)}, since it has no copy of that file.`,

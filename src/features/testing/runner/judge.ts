@@ -1,4 +1,4 @@
-import { sortKeys } from '../../../core/json/json.ts';
+import { canonicalJson } from '../../../core/json/json.ts';
 import { contextAt } from '../../../core/next/context.ts';
 import { outputOf, type RunState, type Visit } from '../../../core/next/state.ts';
 import { STDERR } from '../../../core/runs/evidence.ts';
@@ -25,7 +25,7 @@ export function visitsOf({ visited, states }: TestRun): { name: string; path: st
   });
 }
 
-/** Holds a run that has ended to its test's `expect`, and gives each difference. */
+/** Compares a run that has ended with its test's `expect`, and returns each difference. */
 export function judge(run: TestRun, evidence: Evidence, ended: RunSummary): string[] {
   const { test, suite } = run;
   const state = run.states.get(ended.id) as RunState;
@@ -63,7 +63,7 @@ export function judge(run: TestRun, evidence: Evidence, ended: RunSummary): stri
   for (const [name, expected] of Object.entries(outputs)) {
     const actual = state.conclusion?.outputs[name];
     const came = actual === undefined ? 'the run has no such output' : `it is ${showValue(actual)}`;
-    if (JSON.stringify(actual, sortKeys) !== JSON.stringify(expected, sortKeys))
+    if (canonicalJson(actual) !== canonicalJson(expected))
       report(['outputs', name], `Expected the output "${name}" to be ${showValue(expected)}, but ${came}.`);
   }
 

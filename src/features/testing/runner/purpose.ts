@@ -37,12 +37,8 @@ export function testPurpose(test: TestRun): Purpose {
 
     async standIn(run, visit) {
       if (test.isLive(run, visit.path)) return false;
-      const given = standInFor(
-        test,
-        run,
-        visit,
-        visit.kind === 'workflow' ? visit.own.retries : visit.own.attempts.length,
-      );
+      const attempt = visit.kind === 'workflow' ? visit.own.retries : visit.own.attempts.length;
+      const given = standInFor(test, run, visit, attempt);
       if (test.problem) return true;
       if (visit.kind === 'workflow') {
         if (given) await childWith(run, visit, given);

@@ -91,14 +91,8 @@ function checkAnswer(test: TestRun, question: Question, given: GivenAnswer): Pic
   const { id, options, answerBy } = question;
   const refuse = (problem: string, hint: string): CountersignError => new CountersignError('usage', problem, { hint });
   const choice = options.find((known) => known.id === option);
-  if (!choice)
-    throw refuse(
-      `It has no option "${option}".`,
-      suggest(
-        option,
-        options.map((known) => known.id),
-      ),
-    );
+  const ids = options.map((known) => known.id);
+  if (!choice) throw refuse(`It has no option "${option}".`, suggest(option, ids));
   const decided = { type: 'decision.decided', decision: id, option, note: note?.trim() ? note : null } as const;
 
   if (who === 'timer') {

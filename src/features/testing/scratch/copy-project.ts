@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { LIBRARIES } from '../../../core/staging/copy-scope.ts';
 import { entriesOf } from '../../../host/files/entries.ts';
 import { isInside, statOf } from '../../../host/files/files.ts';
 import { followed } from '../../../host/files/links.ts';
@@ -8,8 +9,6 @@ import { CREDENTIAL_FILE } from '../../../host/sandbox/layout/toolchains.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { TESTS_FOLDER } from '../files/find-tests.ts';
 
-/** Too large to copy, and needed to run. */
-const LIBRARIES = ['node_modules', '.venv'];
 const PRIVATE_KEY = /^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/;
 
 /** A workflow's folder. `source` is what to copy, which differs from `real` while a staged change is tested. */

@@ -1,6 +1,6 @@
 import { StepError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
-import { type Json, sortKeys, typeName } from '../../../core/json/json.ts';
+import { canonicalJson, type Json, typeName } from '../../../core/json/json.ts';
 import { parseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { textOf, unspelled } from '../../../core/json/spelling.ts';
 import { count } from '../../../core/text/words.ts';
@@ -48,7 +48,7 @@ export async function listedItems(
     return {
       item,
       key,
-      hash: sha256(key instanceof StepError ? `item ${JSON.stringify(item, sortKeys)}` : `key ${key}`),
+      hash: sha256(key instanceof StepError ? `item ${canonicalJson(item)}` : `key ${key}`),
     };
   });
   const [first] = items;
@@ -73,7 +73,7 @@ function parseList(text: string): Json[] {
 function keyText(key: Json): string {
   const value = unspelled(key);
   if (value === null || value === '') throw new StepError('Its key is empty.');
-  return typeof value === 'object' ? JSON.stringify(value, sortKeys) : textOf(key);
+  return typeof value === 'object' ? canonicalJson(value) : textOf(key);
 }
 
 declare module '../../../core/runs/purpose.ts' {

@@ -22,20 +22,19 @@ export async function checkDeclaredContract(
 ): Promise<UpgradeEnd | undefined> {
   const { runtime, workflow, ladder } = context;
   const upgradeState = await findUpgradeState(runtime.store.db, workflow);
-  const seen = (verifiedContract: string | null, claimed: string | null = null): Event => {
-    return {
-      type: 'upgrade.contract_seen',
-      workflow,
-      contract: verifiedContract,
-      claimed,
-      manifest: seenVersion,
-      ladder: null,
-    };
-  };
+  const seen = (verifiedContract: string | null, claimed: string | null = null): Event => ({
+    type: 'upgrade.contract_seen',
+    workflow,
+    contract: verifiedContract,
+    claimed,
+    manifest: seenVersion,
+    ladder: null,
+  });
   const accept = async (obstacle: Obstacle): Promise<UpgradeEnd | undefined> => {
     if (answerTo(await findBlock(runtime.store, upgradeState, obstacle.key)) !== 'accept')
       return recordBlock(context, obstacle);
-    return void (await withUpgradeState(context, (_, append) => append(seen(contract))));
+    await withUpgradeState(context, (_, append) => append(seen(contract)));
+    return undefined;
   };
 
   const offLadder = offLadderObstacle(ladder, upgradeState, contract);
@@ -50,8 +49,8 @@ export async function checkDeclaredContract(
   }
   await withUpgradeState(context, async (_, append, tx) => {
     await append(...verdict.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
-    await append(verdict.kind === 'true' ? seen(contract) : seen(verdict.rung.from, contract));
-    if (verdict.kind === 'true') return;
+    await append(verdict.kind === 'confirmed' ? seen(contract) : seen(verdict.rung.from, contract));
+    if (verdict.kind === 'confirmed') return;
     for (const { faults } of runtime.features)
       await faults?.record(runtime, tx, orphanStamp(context, contract, verdict));
   });
@@ -94,7 +93,7 @@ export function offLadderObstacle(
   return { ...identity, to: ladder.current, result: 'no_path', reason: `${problem} ${fix}`, attempt: null };
 }
 
-type FailedVerdict = Exclude<ContractVerdict, { kind: 'true' }>;
+type FailedVerdict = Exclude<ContractVerdict, { kind: 'confirmed' }>;
 
 function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: FailedVerdict): Obstacle {
   const identity = identifyDoubt(ladder, rung, contract);

@@ -18,7 +18,7 @@ import { scopeFor } from './workflow-file.ts';
  * The result of verifying a `contract:` that the engine did not write. `verified` lists the rungs that were found done.
  */
 export type ContractVerdict =
-  | { kind: 'true'; verified: RungAttempt[] }
+  | { kind: 'confirmed'; verified: RungAttempt[] }
   /**
    * `orphan`: the checks of the declared contract fail. `doubt`: they pass, but an earlier rung's fail. `rung` is the
    * first that has to be applied.
@@ -42,7 +42,7 @@ export async function verifyDeclaredContract(
 ): Promise<ContractVerdict> {
   const { ladder } = context;
   const last = ladder.leadingTo(contract);
-  if (!last) return { kind: 'true', verified: [] };
+  if (!last) return { kind: 'confirmed', verified: [] };
   const since = (from: string | null): Rung[] => (from !== null && ladder.path(from, contract)) || [];
 
   if (!isSameVersion(upgradeState.contract, contract) || upgradeState.manifest === null) {
@@ -53,9 +53,9 @@ export async function verifyDeclaredContract(
   // The contract is unchanged, but the file may have been rewritten. That could be a plain edit, or a checkout of older
   // files with the contract then set by hand.
   if (upgradeState.manifest === seenVersion || (await isStillInPlace(context, contract)))
-    return { kind: 'true', verified: [] };
+    return { kind: 'confirmed', verified: [] };
   const check = await verifyRung(context, last);
-  if (!isFailed(check)) return { kind: 'true', verified: [] };
+  if (!isFailed(check)) return { kind: 'confirmed', verified: [] };
   const results = [...(await verifyRungs(context, since(upgradeState.origin).slice(0, -1))), check];
   // A later rung may undo what an earlier one checks, so only the unbroken series of failures at the end counts.
   return conclude(results.slice(results.findLastIndex((earlier) => !isFailed(earlier)) + 1), 0);
@@ -109,7 +109,7 @@ function isFailed({ attempt }: RungCheck): boolean {
 function conclude(results: RungCheck[], firstFailed: number): ContractVerdict {
   const failed = results[firstFailed];
   const verified = (failed ? results.slice(0, firstFailed) : results).map(({ attempt }) => attempt);
-  if (!failed) return { kind: 'true', verified };
+  if (!failed) return { kind: 'confirmed', verified };
   const kind = results.slice(-1).some(isFailed) ? 'orphan' : 'doubt';
   return { kind, verified, rung: failed.rung, reason: failed.attempt.reason ?? '' };
 }

@@ -1,11 +1,10 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { UNIT_MS } from '../../../core/time/duration.ts';
 import type { UpgradeContext } from '../runner/context.ts';
 import type { Block, LastingAnswer, Obstacle } from './events.ts';
 import type { Ladder } from './ladder.ts';
 import { withoutDrafts } from './ladder.ts';
 import type { Rung } from './rung.ts';
-
-const HOUR_MS = 3_600_000;
 
 export type Option = LastingAnswer | 'retry' | 'accept';
 
@@ -68,13 +67,13 @@ export function shouldRetry(asked: BlockWithDecision, { trigger, forceRetry }: R
   const answer = answerTo(asked);
   if (forceRetry || answer === 'retry') return true;
   if (answer || asked.block.result === 'declined') return false;
-  return !trigger?.isScheduled || Math.abs(now - asked.block.triedAt) >= HOUR_MS;
+  return !trigger?.isScheduled || Math.abs(now - asked.block.triedAt) >= UNIT_MS.h;
 }
 
 /** Counts one more blocked run as a strike. Each run counts once, and unattended runs count at most once an hour. */
 export function withStrike(block: Block, { trigger }: RetryOptions, now: number): Block {
   const { strikes, lastStrike } = block;
-  const isTooSoon = trigger?.isScheduled && lastStrike && Math.abs(now - lastStrike.at) < HOUR_MS;
+  const isTooSoon = trigger?.isScheduled && lastStrike && Math.abs(now - lastStrike.at) < UNIT_MS.h;
   if (!trigger || isTooSoon || lastStrike?.run === trigger.run) return block;
   return { ...block, strikes: strikes + 1, lastStrike: { at: now, run: trigger.run } };
 }

@@ -30,12 +30,11 @@ export function restamp(bytes: Buffer, version: string): Buffer | undefined {
 }
 
 function edit(whole: string, version: string): string | undefined {
-  const seenVersion = [UTF8_BOM, '\ufeff'].find((bom) => whole.startsWith(bom)) ?? '';
-  const text = whole.slice(seenVersion.length);
+  const bom = [UTF8_BOM, '\ufeff'].find((mark) => whole.startsWith(mark)) ?? '';
+  const text = whole.slice(bom.length);
   const { contents } = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { logLevel: 'silent' });
   if (!isMap(contents)) return undefined;
-  const splice = (from: number, to: number, put: string): string =>
-    seenVersion + text.slice(0, from) + put + text.slice(to);
+  const splice = (from: number, to: number, put: string): string => bom + text.slice(0, from) + put + text.slice(to);
 
   const pair = contents.items.find(({ key }) => isScalar(key) && key.value === 'contract');
   if (!pair) {

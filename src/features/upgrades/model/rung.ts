@@ -51,16 +51,16 @@ export function compileRung(
     if ('text' in source) texts[path] = source.text;
     return source;
   });
-  for (const [index, step] of steps.entries()) checkStep(file, step, ['steps', index]);
+  for (const [index, step] of steps.entries()) validateStep(file, step, ['steps', index]);
   const isInScope = inScope({ only, include, context: [] });
-  for (const [index, check] of verify.entries()) checkCheck(file, check, ['verify', index], isInScope, only);
+  for (const [index, check] of verify.entries()) validateCheck(file, check, ['verify', index], isInScope, only);
 
   const yaml = `steps: ${steps.length > 0 ? asTyped(file, steps, ['steps']) : NO_STEPS}\n`;
   const rung = { file: file.name, from, to, description, verify, only, include, required, draft, hash };
   return { rung: { ...rung, steps: { yaml, texts } }, compiled };
 }
 
-function checkStep(file: YamlFile, step: unknown, at: Place): void {
+function validateStep(file: YamlFile, step: unknown, at: Place): void {
   if (!isObject(step)) return;
   const kind = STEP_KEYS.find((key) => key in step && !ALLOWED_KINDS.includes(key));
   if (kind) {
@@ -74,7 +74,7 @@ function checkStep(file: YamlFile, step: unknown, at: Place): void {
   }
 }
 
-function checkCheck(
+function validateCheck(
   file: YamlFile,
   check: Check,
   at: Place,

@@ -34,18 +34,19 @@ export async function applyRung(
   const { runtime, workflow, ladder } = context;
   const identity = identifyRung(ladder, rung);
   const asked = await findBlock(runtime.store, upgradeState, identity.key);
-  const left = upgradeState.attempt;
-  if (left && !(await canResume(context, left, rung, contract))) return void (await abandonAttempt(context, left));
-  const found = left ? undefined : await findAlreadyDone(context, rung, upgradeState.claimed);
-  if (!left && !found && !isSecondTry && asked && !shouldRetry(asked, context, runtime.clock.now()))
+  const unfinished = upgradeState.attempt;
+  if (unfinished && !(await canResume(context, unfinished, rung, contract)))
+    return void (await abandonAttempt(context, unfinished));
+  const alreadyDone = unfinished ? undefined : await findAlreadyDone(context, rung, upgradeState.claimed);
+  if (!unfinished && !alreadyDone && !isSecondTry && asked && !shouldRetry(asked, context, runtime.clock.now()))
     return recordBlock(context, asked.block);
 
-  let attempt = found ?? blankAttempt(context, rung, left ?? newId('r'));
+  let attempt = alreadyDone ?? blankAttempt(context, rung, unfinished ?? newId('r'));
   const stage = stageOf(runtime.project, workflow, { stage: attempt.id });
   try {
     const untouched = { stage, to: rung.to, contract, scope: WHOLE_FOLDER, changes: [], work: stage.work };
-    if (found) return await promoteAndStamp(context, found, untouched);
-    if (!left) await startAttempt(context, rung, attempt.id, { contract, earlier: earlierAnswer(asked) });
+    if (alreadyDone) return await promoteAndStamp(context, alreadyDone, untouched);
+    if (!unfinished) await startAttempt(context, rung, attempt.id, { contract, earlier: earlierAnswer(asked) });
     const until = await runSteps(context, attempt.id);
     if (until !== undefined) return { kind: 'waiting', until };
     const verdict = await judge(context, attempt);
@@ -61,7 +62,7 @@ export async function applyRung(
     }
     if (await findPromotion(runtime.store.db, workflow)) throw error;
     attempt = { ...attempt, ...resultOfError(error) };
-    if (error instanceof EditConflict && left) return void (await abandonAttempt(context, left));
+    if (error instanceof EditConflict && unfinished) return void (await abandonAttempt(context, unfinished));
     if (error instanceof StateConflict && !isSecondTry) {
       // The run that changed the state has now released the folder, so a second copy is unlikely to conflict.
       await abandonAttempt(context, attempt.id);

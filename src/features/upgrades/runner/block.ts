@@ -66,8 +66,14 @@ export async function recordBlock(
       await append({ type: 'decision.opened', question: await ask(context, tx, decision, blocking) });
     }
     const { strikes = 0, lastStrike = null, triedAt = now } = same?.block ?? {};
-    const met: Block = { ...blocking, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
-    const block = withStrike(met, context, now);
+    const beforeStrike: Block = {
+      ...blocking,
+      decision,
+      strikes,
+      lastStrike,
+      triedAt: first.length > 0 ? now : triedAt,
+    };
+    const block = withStrike(beforeStrike, context, now);
     if (JSON.stringify(block) !== JSON.stringify(before?.block))
       await append({ type: 'upgrade.blocked', workflow, block });
     return (await findBlock(tx, { ...upgradeState, block })) as BlockWithDecision;

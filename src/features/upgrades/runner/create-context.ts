@@ -30,7 +30,7 @@ export function createContext(
     );
   return {
     ...ladder,
-    runtime: runtime,
+    runtime,
     workflow,
     folder: workflowFolder(runtime.project, workflow),
     stateDir: runtime.project.stateDir(workflow),

@@ -42,7 +42,7 @@ export function dryRunUpgrades(real: UpgradeContext): Promise<UpgradeEnd> {
 
     const verdict = await verifyDeclaredContract(real, upgradeState, contract, fileVersion(join(folder, manifest)));
     for (const attempt of verdict.verified) real.report(reportOf(attempt), attempt);
-    const rungs = pendingRungs(real, verdict.kind === 'true' ? contract : verdict.rung.from);
+    const rungs = pendingRungs(real, verdict.kind === 'confirmed' ? contract : verdict.rung.from);
     const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });
     try {
       const context = rungs.length > 0 ? await inCopy(real, rungs, whole) : real;

@@ -1,7 +1,7 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { atMostOnce } from '../../../app/access/at-most-once.ts';
 import { sha256 } from '../../../core/hash.ts';
-import { sortKeys } from '../../../core/json/json.ts';
+import { canonicalJson } from '../../../core/json/json.ts';
 import type { Route } from './route.ts';
 
 export const KEY_HEADER = {
@@ -23,7 +23,7 @@ export async function respond(route: Route, call: Parameters<Route['handle']>[0]
   if (!given || !takesKey(route)) return handle();
 
   const key = sha256(JSON.stringify([credential.token.id, c.req.path, given]));
-  const request = sha256(JSON.stringify([query, body], sortKeys));
+  const request = sha256(canonicalJson([query, body]));
   const { reply, isRepeat } = await atMostOnce(app, { key, request }, async () => {
     const response = await handle();
     return { status: response.status as ContentfulStatusCode, text: await response.text() };

@@ -5,11 +5,11 @@ import { type Content, contentOf, type Decision, isShownMasked, nameOf } from '.
 import { codeOf } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
-import { unmask } from '../../../host/evidence/masked-events.ts';
 import { isRegularFile, sync } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { isGuarded } from '../../../host/sandbox/layout/project-layout.ts';
 import type { Runtime } from '../../runtime.ts';
+import { unmaskedQuestion } from '../record.ts';
 import { badCorrection, correctedText, withSecrets } from './text.ts';
 
 /** The real text that a correction gives the reviewed file at `index`. Throws if the file may not be replaced. */
@@ -58,7 +58,7 @@ export function replaceReviewedFile(
 
 /** The file is written outside the sandbox, so a link that a step made must not lead the write elsewhere. */
 function replaceablePath({ project, evidence }: Runtime, decision: Decision, index: number): string {
-  const { question } = unmask(evidence, { question: decision, unmasked: decision.unmasked });
+  const question = unmaskedQuestion(evidence, decision);
   const path = project.expand(nameOf(contentOf(question)[index] as Content));
   if (isRegularFile(path) && !isGuarded(project, realpathSync(path))) return path;
   throw badCorrection('The reviewed file is a link, or is one that no run may change.', 'Edit the file itself.');

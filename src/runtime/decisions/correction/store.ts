@@ -81,11 +81,11 @@ async function correctOutput(
   const snapshot = { path: `${dir}/${shown}`, hash: sha256(text) };
   const correction = { ...editable, ...copy, dir, hash: await hashOf(runtime, { ...item, dir }), snapshot, original };
   const corrected = correctedAttempt(attempt, { ...correction, metrics: {} });
-  return { ...correction, metrics: await holdToExpectations(runtime, replayed, visit, corrected, masker) };
+  return { ...correction, metrics: await checkCorrectedOutput(runtime, replayed, visit, corrected, masker) };
 }
 
 /** Refuses corrected output that fails a check which the original passed. Returns the step's metrics for it. */
-async function holdToExpectations(
+async function checkCorrectedOutput(
   runtime: Runtime,
   { state, evidence }: Replayed,
   visit: Visit<TaskStep>,

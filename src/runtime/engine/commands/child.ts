@@ -160,13 +160,8 @@ async function prepare(
       masks: created.masks,
       untrusted: fromOutside.length > 0 ? fromOutside.map(([name]) => name) : undefined,
     };
-    await createRun(
-      runtime,
-      { workflow: (snapshot.get(step.workflow) as SavedDefinition).workflow, snapshot },
-      given,
-      ENGINE,
-      { masker: run.journalMasker() },
-    );
+    const { workflow } = snapshot.get(step.workflow) as SavedDefinition;
+    await createRun(runtime, { workflow, snapshot }, given, ENGINE, { masker: run.journalMasker() });
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>
       tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.retried', definition })]),

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { cleanMessage } from '../../../core/checkout/commit.ts';
 import type { Subject } from '../../../core/decisions/decision.ts';
 import type { Field } from '../../../core/decisions/form/field.ts';
@@ -16,6 +15,7 @@ import { newId } from '../../../host/ids.ts';
 import { ask } from '../../decisions/ask.ts';
 import { capture, MISSING } from '../../decisions/content.ts';
 import { withBases } from '../../git/git-bases.ts';
+import { projectPath, reviewedPaths } from '../../reviewed/places.ts';
 import { type Hashes, placesOf, whyStale } from '../../reviewed/stale-approvals.ts';
 import type { Use } from '../../reviewed/use.ts';
 import type { ActiveRun } from '../active-run.ts';
@@ -25,13 +25,7 @@ type Gate = Visit<CheckpointStep>;
 
 export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
   const context = run.context({ scope: gate.scope });
-  const places = (gate.step.reviews ?? []).flatMap((review): Subject[] => {
-    if ('step' in review) return [];
-    const path = run.runtime.project.shorten(
-      resolve(run.folder, render('file' in review ? review.file : review.git, context)),
-    );
-    return [{ type: 'file' in review ? 'file' : 'git', path }];
-  });
+  const places = reviewedPaths(gate.step).map(({ type, path }) => ({ type, path: projectPath(run, path, context) }));
   const { id, draft } = await compose(run, gate, render(gate.step.message, context), places);
   const missing = draft.content.find(({ hash }) => hash === MISSING);
   if (missing && missing.type !== 'step') {

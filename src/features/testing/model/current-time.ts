@@ -1,4 +1,5 @@
-const DAY_MS = 86_400_000;
+import { UNIT_MS } from '../../../core/time/duration.ts';
+
 const MONTH = '(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*';
 /** A day beside the name of its month, as `date`, HTTP and people write it. */
 const NAMED_DATE = new RegExp(`\\b(\\d{1,2} +${MONTH}|${MONTH} +\\d{1,2})\\b`);
@@ -10,8 +11,8 @@ const DATE_PART =
  * Returns a test of whether a token gives the date or the time of a run. Such a token is the same in a replay that is
  * made at once, and would fail the test tomorrow.
  */
-export function isPassingAt(now: number): (token: string, line: string) => boolean {
-  const days = [-1, 0, 1].map((offset) => new Date(now + offset * DAY_MS).toISOString().slice(0, 10));
+export function currentTimeMatcher(now: number): (token: string, line: string) => boolean {
+  const days = [-1, 0, 1].map((offset) => new Date(now + offset * UNIT_MS.d).toISOString().slice(0, 10));
   const spellings = days.flatMap((day) => {
     const [year, month, date] = day.split('-');
     const byYear = ['-', '/', ''].map((mark) => [year, month, date].join(mark));
@@ -22,7 +23,7 @@ export function isPassingAt(now: number): (token: string, line: string) => boole
   return (token, line) => {
     if (token.replace(/[.:]$/, '') === weekday) return true;
     if (spellings.some((spelling) => token.includes(spelling))) return true;
-    if (/^\d{10}(\d{3}|\.\d+)?$/.test(token)) return Math.abs(Number(token.slice(0, 10)) * 1000 - now) < DAY_MS;
+    if (/^\d{10}(\d{3}|\.\d+)?$/.test(token)) return Math.abs(Number(token.slice(0, 10)) * 1000 - now) < UNIT_MS.d;
     const minute = /^\d\d:(\d\d)(:\d\d)?$/.exec(token)?.[1];
     if (minute) return minutes.includes(minute);
     return DATE_PART.test(token) && NAMED_DATE.test(line) && days.some((day) => line.includes(day.slice(0, 4)));
