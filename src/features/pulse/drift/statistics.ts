@@ -35,7 +35,10 @@ const event = { group: 'format', scale: 'difference', direction: 'up', floor: 0.
 const family = { scale: 'share', isSparse: true, isFamily: true } as const;
 const ofRecords = { group: 'records', scale: 'share', direction: 'up', stableWithin: 0.12 } as const;
 
-/** Everything that is measured. Where one fault moves several, the first of them describes it. */
+/**
+ * Every statistic that is judged. If one fault moves several, the first of them describes it. Each floor is a trade
+ * between missed faults and false alarms, so measure a change to one with `npm run bench -- pulse-feeds`.
+ */
 export const STATISTICS = {
   oldVersion: { ...event, group: 'records' },
   cutOff: { ...event, isVolume: true },

@@ -11,7 +11,10 @@ import { definitionOf, detailOf, type Reading, type ReadingId, readingKey, type 
 
 const MAX_OPEN = 10;
 const REMEMBERED_EPISODES = 40;
-/** A symptom that has cleared by itself this often is normal for its source. */
+/**
+ * A symptom that has come and cleared by itself this often is part of its source's behaviour, and is no longer
+ * reported.
+ */
 const EPISODES_UNTIL_NORMAL = 2;
 
 /** All that is remembered of one source's records. */
@@ -20,7 +23,10 @@ export interface DriftMemory {
   history: PackedHistory;
   previous: Snapshot;
   open: Drift[];
-  /** The run before a drift began that shows only in comparisons. Later runs are compared with it until that is over. */
+  /**
+   * The last run before a drift that shows only when two runs are compared. While it lasts, each run is compared with
+   * this one.
+   */
   lastGood?: Snapshot | undefined;
   /** The symptoms of past drifts that cleared by themselves. */
   cleared: Symptom[];
@@ -51,7 +57,7 @@ export function trackDrift(run: SourceRun, known: DriftMemory | undefined): Drif
 
   const lasting = open.flatMap((drift) => stillShown(drift, latest) ?? []);
   const ended = open.filter((drift) => !lasting.some(({ about }) => about === drift.about));
-  const isOfDrift = coverage(lasting, run.brokenColumns);
+  const isOfDrift = belongsToFault(lasting, run.brokenColumns);
   // The end of a drift changes records as much as its start did, so that run is not compared with the one before.
   const usable = readings.filter((one) => !isOfDrift(one) && !(ended.length > 0 && isComparison(one)));
   const found = known ? symptomsIn(usable, { index, experience: known.experience }) : [];
@@ -62,7 +68,7 @@ export function trackDrift(run: SourceRun, known: DriftMemory | undefined): Drif
   const stillOpen = shown.filter((drift) => !run.accepts(drift)).slice(0, MAX_OPEN);
   const isBreak = found.length > 0 || stillOpen.length < shown.length || ended.length > 0;
   const learnt = isBreak ? readings.filter((one) => !isComparison(one)) : readings;
-  const isPaused = coverage(stillOpen, run.brokenColumns);
+  const isPaused = belongsToFault(stillOpen, run.brokenColumns);
   const isNewContent = previous?.versions.at(-1) !== versionOf(profile);
   const isLearnt = (isNewContent || isBreak) && !stillOpen.some((drift) => drift === begun);
   const needsLastGood = stillOpen.some((drift) => drift.symptoms.every(isComparison));
@@ -99,8 +105,10 @@ function stillShown(drift: Drift, latest: Map<string, Reading>): Drift | undefin
   return symptoms.length > 0 ? { ...drift, symptoms } : undefined;
 }
 
-/** While a column drifts, none of its statistics is judged or learnt. */
-function coverage(drifts: Drift[], brokenColumns: string[]): (reading: ReadingId) => boolean {
+/**
+ * Returns a test for the statistics that belong to a drifting or broken column. Those are neither judged nor learnt.
+ */
+function belongsToFault(drifts: Drift[], brokenColumns: string[]): (reading: ReadingId) => boolean {
   const keys = new Set(drifts.flatMap(({ symptoms }) => symptoms.map(readingKey)));
   const columns = new Set<string | undefined>([...drifts.flatMap((drift) => drift.columns), ...brokenColumns]);
   const isRelated = (reading: ReadingId): boolean =>
@@ -111,9 +119,9 @@ function coverage(drifts: Drift[], brokenColumns: string[]): (reading: ReadingId
 function isRecurring(symptom: Symptom, cleared: Symptom[]): boolean {
   const statistic = definitionOf(symptom) as Statistic;
   const reach = distance(statistic, symptom.value, symptom.nearest) / 4;
-  const alike = cleared.filter(
+  const similar = cleared.filter(
     (earlier) =>
       readingKey(earlier) === readingKey(symptom) && distance(statistic, earlier.value, symptom.value) <= reach,
   );
-  return alike.length >= EPISODES_UNTIL_NORMAL;
+  return similar.length >= EPISODES_UNTIL_NORMAL;
 }

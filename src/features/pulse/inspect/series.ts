@@ -1,5 +1,5 @@
 import { sha256 } from '../../../core/hash.ts';
-import { type Json, sortKeys } from '../../../core/json/json.ts';
+import { canonicalJson, type Json } from '../../../core/json/json.ts';
 import { type RunState, scopesAround, type Visit } from '../../../core/next/state.ts';
 
 import type { SeriesParts } from './attempt-profile.ts';
@@ -14,7 +14,7 @@ export function itemsAround({ scope }: Visit): Json[] {
 /** Names the history that a visit belongs to: one for each step, loop item and set of run inputs. A rename keeps it. */
 export function seriesOf({ created }: RunState, visit: Visit, firstName = created.workflow): string {
   const identity = [firstName, visit.step.address, itemsAround(visit), created.inputs];
-  return sha256(JSON.stringify(identity, sortKeys)).slice(0, 24);
+  return sha256(canonicalJson(identity)).slice(0, 24);
 }
 
 /** Undefined if the step has only one history. */
@@ -28,7 +28,7 @@ export function seriesPartsOf(
     ...itemsAround(visit).map((item, depth) => [`item.${depth}`, item] as const),
   ];
   if (parts.length === 0) return undefined;
-  const hashOf = (value: unknown): string => sha256(JSON.stringify(value, sortKeys));
+  const hashOf = (value: unknown): string => sha256(canonicalJson(value));
   return {
     step: hashOf([firstName, visit.step.address]).slice(0, 24),
     values: Object.fromEntries(parts.map(([name, value]) => [name, hashOf(value).slice(0, 8)])),

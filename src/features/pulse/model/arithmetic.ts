@@ -22,7 +22,10 @@ export function median(values: number[]): number {
   );
 }
 
-/** About a standard deviation, taken from run to run so that a trend or a weekend does not count as noise. */
+/**
+ * Estimates a standard deviation from the steps between runs, so that a trend or a weekend does not count as noise. For
+ * normal noise, the median step is 1 / 1.05 standard deviations.
+ */
 export function runToRunNoise(values: number[]): number {
   return 1.05 * median(values.slice(1).map((value, index) => Math.abs(value - (values[index] as number))));
 }

@@ -161,7 +161,7 @@ export function detectionEvent(
   return { type: isWorse ? 'finding.escalated' : 'finding.seen', finding, ...report };
 }
 
-/** The one fold of a finding's events, which the store and `audit` both use. */
+/** Applies one event to a finding. The store and `audit` both use this, so they cannot disagree. */
 export function evolveFinding(known: Finding | undefined, event: Recorded<FindingEvent>): Finding {
   if (event.type === 'finding.moved' || event.type === 'finding.judged') {
     if (!known) throw new Error(`The journal has ${event.type} for ${event.finding}, which was never opened.`);

@@ -51,7 +51,7 @@ export function isRepairEvent<E extends Event>(event: E): event is E & RepairEve
   return event.type.startsWith('repair.');
 }
 
-/** The one fold of a repair's events, which the store and `audit` both use. */
+/** Applies one event to a repair. The store and `audit` both use this, so they cannot disagree. */
 export function evolveRepair(repair: Repair | undefined, event: Recorded<RepairEvent>): Repair {
   if (event.type === 'repair.started') {
     const { id, workflow, finding, step, agent, at } = event;

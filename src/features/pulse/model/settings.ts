@@ -2,11 +2,11 @@ import * as z from 'zod/mini';
 import type { Agent } from '../../../core/settings/agent-settings.ts';
 import type { SettingsSection } from '../../../core/settings/settings.ts';
 import { suggest } from '../../../core/text/words.ts';
-import { parseDuration } from '../../../core/time/duration.ts';
+import { parseDuration, UNIT_MS } from '../../../core/time/duration.ts';
 import { duration, name, optional } from '../../../core/yaml/fields.ts';
 import type { YamlFile } from '../../../core/yaml/yaml-file.ts';
 
-const DEFAULT_EVERY_MS = 7 * 86_400_000;
+const DEFAULT_EVERY_MS = UNIT_MS.w;
 
 const pulseKey = optional(
   z.strictObject({
@@ -31,13 +31,8 @@ function compilePulse(
   const at = ['pulse', 'agent'];
   const named = agents.find((known) => known.name === agent);
   if (!named) {
-    const fix =
-      agents.length > 0
-        ? suggest(
-            agent,
-            agents.map((known) => known.name),
-          )
-        : 'Add it under "agents".';
+    const names = agents.map((known) => known.name);
+    const fix = names.length > 0 ? suggest(agent, names) : 'Add it under "agents".';
     file?.report({ at, rule: 'unknown-agent', problem: `There is no agent "${agent}".`, fix });
   } else if (named.kind === 'attached') {
     const problem = `"${agent}" is attached, and a review runs with nobody there.`;

@@ -28,12 +28,7 @@ export function verdictsOn(
   };
   const last = recent.find((status) => ['succeeded', 'failed', 'blocked', 'stopped'].includes(status));
   const bug = against('bug_review');
-  const ending: Verdict =
-    last === undefined
-      ? { answer: 'unknown', reason: 'No run has come far enough to tell.' }
-      : last === 'failed' || last === 'blocked'
-        ? { answer: 'no', reason: `Its last finished run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
-        : { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
+  const ending = lastRunVerdict(last);
   const { learning } = grounds;
   const qualified = (verdict: Verdict): Verdict => {
     if (verdict.answer !== 'yes' || !learning) return verdict;
@@ -45,6 +40,13 @@ export function verdictsOn(
     runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : qualified(ending),
     meets_goal: against('strategy_auditor') ?? qualified(goalVerdict(recent, last, grounds)),
   };
+}
+
+function lastRunVerdict(status: string | undefined): Verdict {
+  if (status === undefined) return { answer: 'unknown', reason: 'No run has come far enough to tell.' };
+  if (status === 'failed') return { answer: 'no', reason: 'Its last finished run failed.' };
+  if (status === 'blocked') return { answer: 'no', reason: 'Its last finished run was blocked.' };
+  return { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
 }
 
 /** Judges the goal when no finding speaks against it. The absence of drift alone does not show that the goal is met. */

@@ -4,6 +4,7 @@ import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
+import { reversed } from '../../../core/staging/promotion.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { FolderBusy, withPromotionLock } from '../../../host/staging/folder-lock.ts';
 import { EditConflict } from '../../../host/staging/prepare-swap.ts';
@@ -76,10 +77,10 @@ async function goLive(runtime: Runtime, repair: Repair): Promise<void> {
   }
 }
 
-/** Puts back what a repair replaced, and opens its finding again. The repaired files are kept in their turn. */
+/** Restores the files that a repair replaced, and reopens its finding. The repaired files are backed up first. */
 export async function rollBack(runtime: Runtime, repair: Repair, by: Actor, signal?: AbortSignal): Promise<void> {
   const { id, workflow, backup } = repair;
-  const changes = repair.changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const changes = reversed(repair.changes);
   const undo = async (): Promise<void> => {
     if ((await findRepair(runtime.store.db, id))?.status !== 'applied') return;
     const { status } = await readFinding(runtime.store, repair.finding);
@@ -104,7 +105,10 @@ export async function rollBack(runtime: Runtime, repair: Repair, by: Actor, sign
   }
 }
 
-/** Why a promotion changed nothing. If it is half done, the error is thrown again: the next holder of the folder ends it. */
+/**
+ * Why a promotion changed nothing. If it is half done, this rethrows the error, and whoever next locks the folder
+ * finishes it.
+ */
 async function whyNot({ store }: Runtime, workflow: string, error: unknown, since: string): Promise<string> {
   if (await findPromotion(store.db, workflow)) throw error;
   return error instanceof EditConflict ? `${error.message} has been edited ${since}. The edit stands.` : faultOf(error);

@@ -23,7 +23,7 @@ export const REPAIR_PREFLIGHT: Preflight = {
       const owed = await pendingRollBacks(runtime, name);
       for (const { repair, by } of owed)
         await rollBack(runtime, (await findRepair(runtime.store.db, repair)) as Repair, by, signal).catch((error) => {
-          // A roll-back that is refused stays pending, and a worker tells of it.
+          // A roll-back that is refused stays pending, and a worker reports the refusal.
           if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
         });
       const isRepaired = await settleRepairs(runtime, name, signal);

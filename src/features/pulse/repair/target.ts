@@ -33,7 +33,7 @@ interface Sample {
   didWork: boolean;
 }
 
-/** A finding, the step that it is about as that step is now, and the occasion that a candidate is tried on. */
+/** A finding, the current definition of its step, and the real attempt whose values a candidate is tried on. */
 export interface Target {
   runtime: Runtime;
   finding: Finding;

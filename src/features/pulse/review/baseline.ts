@@ -7,7 +7,7 @@ import type { dataDrift } from '../rules/data-drift.ts';
 import type { Alarm, MetricFacts, StepFacts } from '../rules/rule.ts';
 import type { Sharing } from './shared-history.ts';
 
-/** One run of one step, as the rules are shown it. */
+/** What the rules see of one run of one step. */
 export interface Observation
   extends Pick<StepFacts, 'run' | 'at' | 'sources' | 'crash' | 'error' | 'ignoredChecks' | 'concerns'> {
   series: string;
@@ -21,7 +21,7 @@ export interface Observation
   ownSeries?: string;
   code: string;
   metrics: Pick<MetricFacts, 'name' | 'value' | 'goal' | 'target'>[];
-  /** These read the definition and the code, which a healthy run's review has no need to. */
+  /** These are functions because they read the definition and the code, which the review of a healthy run never needs. */
   mayBeEmpty(): boolean;
   mentions(word: string): boolean;
   codeText(): string;

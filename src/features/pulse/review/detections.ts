@@ -43,7 +43,9 @@ function detectionOf(observation: Observation, raised: RaisedFault): FaultId & D
   const sharedBy = ownSeries === undefined ? undefined : sharing?.fixed;
   const { fault, alarm, source } = raised;
   const { severity, advice, before, after, details = [], examples, chart } = alarm;
+  // If a whole file is lost, its fields are not listed as well.
   const lost = (fault.lostOutputs ?? []).filter((name, _, all) => !all.some((other) => name.startsWith(`${other}:`)));
+  const loss = `The output changed with it. Now empty, zero or gone: ${list(lost)}.`;
   return {
     ...faultIdOf(fault),
     run,
@@ -57,16 +59,7 @@ function detectionOf(observation: Observation, raised: RaisedFault): FaultId & D
     evidence: [
       cite(observation, raised, source ? describeProfile(source.profile) : alarm.message),
       ...details.map((detail) => cite(observation, raised, detail)),
-      ...(lost.length > 0
-        ? [
-            {
-              run,
-              path: observation.path,
-              file: null,
-              text: `The output changed with it. Now empty, zero or gone: ${list(lost)}.`,
-            },
-          ]
-        : []),
+      ...(lost.length > 0 ? [{ run, path: observation.path, file: null, text: loss }] : []),
     ],
   };
 }

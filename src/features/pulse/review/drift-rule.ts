@@ -8,8 +8,8 @@ export async function withDriftRule(seen: Observation): Promise<Observation> {
 }
 
 /**
- * Stands in for that rule where a source has no records. Records that turn into plain text are `schema-drift`'s to report,
- * and their history is kept for their return, unless new code has made the change.
+ * Replaces that rule for a source with no records. If records turn into plain text, `schema-drift` reports it, and
+ * their history is kept in case they return. If new code made the change, the history is dropped.
  */
 export const withoutRecords: Check<SourceFacts, null> = ({ isCodeNew, isEmptied, profile }) =>
   isCodeNew && !isEmptied && profile.format === 'text' && profile.error === undefined

@@ -4,7 +4,7 @@ import { type Baseline, type FaultId, keyOf, type Observation, type RaisedFault 
 import { type Examined, examine } from './examine.ts';
 import { filledOutputsIn } from './known-sources.ts';
 
-/** Examines a step, with what is dismissed accepted, and with the drift accepted that a repair has dealt with. */
+/** Applies the rules to a step. Faults that were dismissed, and drift that a repair has dealt with, are accepted. */
 export function examineStep(seen: Observation, stored: Baseline | undefined, findings: Map<string, Finding>): Examined {
   const findingOf = (identity: FaultId): Finding | undefined =>
     findings.size > 0 ? findings.get(keyOf(identity)) : undefined;

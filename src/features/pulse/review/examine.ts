@@ -19,7 +19,8 @@ import { type FindingLookup, RuleRunner } from './rule-runner.ts';
 
 const COUNTED_RUNS = 20;
 const MAX_FILLED_OUTPUTS = 100;
-const BREAKS = new Set<Rule>(['empty-output', 'swallowed-error']);
+/** The rules whose findings mean that a run produced no real result. */
+const BROKEN_RUN_RULES = new Set<Rule>(['empty-output', 'swallowed-error']);
 
 export interface Examined {
   baseline: Baseline;
@@ -68,7 +69,7 @@ export function examine(seen: Observation, before: Baseline | undefined, lookup:
   }
   for (const source of unseen) runner.keepAll(sourceKey(source));
   // The metrics of a broken run say nothing about the goal, so they are skipped.
-  const isBroken = seen.error !== null || runner.raised.some(({ fault }) => BREAKS.has(fault.rule));
+  const isBroken = seen.error !== null || runner.raised.some(({ fault }) => BROKEN_RUN_RULES.has(fault.rule));
   if (isBroken) runner.keepAll('metric ', { isPrefix: true });
   for (const metric of isBroken ? [] : seen.metrics) {
     runner.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });

@@ -4,6 +4,7 @@ import { filledShare, isAllZero, MISSING, WELL_FILLED } from '../profile/profile
 import { USUAL_AFTER_RUNS } from '../rules/history/emptiness.ts';
 import type { Baseline, KnownSource, Observation } from './baseline.ts';
 
+/** A source that has stayed the same for this many runs is steady. For a daily job, that is more than a weekend. */
 const STEADY_RUNS = 7;
 
 /**

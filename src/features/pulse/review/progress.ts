@@ -4,8 +4,8 @@ import type { Baseline } from './baseline.ts';
 import type { StepAlarms } from './detections.ts';
 
 /**
- * How far the least known of a run's steps is from having every check in force. A step counts by its longest history,
- * so that one new file or loop item does not put a workflow back to the start.
+ * The learning progress of the step that has the least history. Each step counts by its longest history, so that one
+ * new file or loop item does not put a workflow back to the start.
  */
 export function learningIn(seen: StepAlarms[], baselines: Map<string, Baseline>): Learning | null {
   const byStep = new Map<string, Learning | undefined>();

@@ -86,7 +86,10 @@ export function review(observations: Observation[], known: ReviewState): Review 
   return { baselines, detections: detectionsOf(seen), resolved, learning: learningIn(seen, baselines) };
 }
 
-/** Until a shared history has proved itself it reports nothing, and starts afresh when an observation does not fit it. */
+/**
+ * Adds an observation to a shared history that is not yet in use. If the observation does not fit, the history starts
+ * again.
+ */
 function triedInShared(observation: Observation, shared: Baseline | undefined): Baseline {
   const { baseline, raised } = examineStep(observation, shared, new Map());
   const fits = !raised.some(({ source }) => source);

@@ -114,7 +114,7 @@ export class RuleRunner {
     }
   }
 
-  /** Leaves all that is known of a source, or of the metrics, as it was. */
+  /** Keeps the memories and the faults of a source, or of the metrics, unchanged. */
   keepAll(target: string, { isPrefix = false } = {}): void {
     const isOf = (slot: string): boolean => {
       const applied = slot.slice(slot.indexOf(' ') + 1);

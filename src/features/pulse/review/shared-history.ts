@@ -1,5 +1,5 @@
 import { sha256 } from '../../../core/hash.ts';
-import { sortKeys } from '../../../core/json/json.ts';
+import { canonicalJson } from '../../../core/json/json.ts';
 import type { SeriesParts } from '../inspect/attempt-profile.ts';
 import type { Baseline, Observation } from './baseline.ts';
 
@@ -39,7 +39,7 @@ export function sharingOf(parts: SeriesParts, seen: SeenValues = NONE): Sharing 
   const changing = seen.hadNew.length === 0 && dated.length > 0 ? dated : unseen;
   const fixed = Object.fromEntries(Object.entries(parts.values).filter(([name]) => !changing.includes(name)));
   return {
-    series: sha256(JSON.stringify([parts.step, fixed], sortKeys)).slice(0, 24),
+    series: sha256(canonicalJson([parts.step, fixed])).slice(0, 24),
     fixed,
     runsNeeded: RUNS_TO_SHARE[dated.length > 0 ? 'dated' : 'other'],
     runsWithNew: seen.hadNew.filter(Boolean).length,
@@ -68,7 +68,10 @@ export function withValues(visits: SeriesParts[], seen: SeenValues = NONE): Seen
   };
 }
 
-/** A value of the latest run counts as new only in a rerun. Beside a value that is really new, it is one that stays. */
+/**
+ * The values that a step has not had before. Those of the latest run count only if nothing else is new, as in a rerun.
+ * Otherwise they have recurred.
+ */
 function newValues({ values }: SeriesParts, { earlier, latest }: SeenValues): string[] {
   const unseen = Object.entries(values)
     .map(entryOf)

@@ -4,6 +4,7 @@ import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { isEnded } from '../../../core/runs/run-events.ts';
 import { workflowSecrets } from '../../../core/settings/secret-names.ts';
+import { UNIT_MS } from '../../../core/time/duration.ts';
 import { newId } from '../../../host/ids.ts';
 import { openSnapshot, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
@@ -23,7 +24,7 @@ import type { ReviewSubject } from './subject.ts';
 
 const OVERTAKEN = 'overtaken';
 const TIMEOUT = '15m';
-const LOOK_AGAIN_MS = 3_600_000;
+const LOOK_AGAIN_MS = UNIT_MS.h;
 
 /**
  * Calls each module's reviewer if it has a new candidate or its time has come, and carries on a review that was cut

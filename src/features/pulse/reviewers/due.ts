@@ -1,8 +1,9 @@
 import { endOfWait } from '../../../core/time/clock.ts';
+import { UNIT_MS } from '../../../core/time/duration.ts';
 import { EXTERNAL_RULES, type Finding, MODULE_OF, type Module } from '../model/finding.ts';
 import type { Reviewer } from '../model/review.ts';
 
-const FIRST_RETRY_MS = 3_600_000;
+const FIRST_RETRY_MS = UNIT_MS.h;
 const MAX_CANDIDATES = 20;
 
 /** A finding that opens again is a new candidate. */
@@ -10,7 +11,7 @@ export function openingOf({ id, firstRun }: Finding): string {
   return `${id} ${firstRun}`;
 }
 
-/** What the rules have opened for a module, and its reviewer has not yet been through. */
+/** The findings that the rules have opened for a module, and that its reviewer has not yet been given. */
 export function candidatesOf(module: Module, open: Finding[], reviewer: Reviewer | undefined): Finding[] {
   return open
     .filter(({ rule }) => MODULE_OF[rule] === module && !EXTERNAL_RULES.has(rule))

@@ -15,8 +15,9 @@ import { subjectOf } from './subject.ts';
 import { findQuote } from './trace-text.ts';
 
 const FINDINGS_PER_REVIEW = 5;
+/** A shorter quote would be found in almost any trace, and so prove nothing. */
 const SHORTEST_QUOTE = 8;
-const SENTENCES = 1000;
+const TEXT_CHARACTERS = 1000;
 
 const evidenceField = required(
   z
@@ -40,8 +41,8 @@ export const fileFindingTool = tool({
   input: z.strictObject({
     subject: textArgument('A few words that name the fault, and would be the same in another review.', 100),
     severity: required(z.enum(['high', 'low']), '"high" notifies a person at once.'),
-    message: textArgument('What is wrong, and what it should be.', SENTENCES),
-    advice: optional(textArgument('What to do.', SENTENCES), 'What to do.'),
+    message: textArgument('What is wrong, and what it should be.', TEXT_CHARACTERS),
+    advice: optional(textArgument('What to do.', TEXT_CHARACTERS), 'What to do.'),
     evidence: evidenceField,
   }),
   async call({ subject, severity, message, advice = 'Check the evidence.', evidence: given }, turn) {
@@ -69,7 +70,7 @@ export const judgeCandidateTool = tool({
   input: z.strictObject({
     finding: textArgument("The candidate's id.", 100),
     verdict: required(z.enum(['confirmed', 'doubted']), 'Whether the evidence bears it out.'),
-    reason: textArgument('Why.', SENTENCES),
+    reason: textArgument('Why.', TEXT_CHARACTERS),
     evidence: evidenceField,
   }),
   async call({ finding, verdict, reason, evidence: given }, turn) {

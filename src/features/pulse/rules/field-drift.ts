@@ -12,7 +12,9 @@ import { type Alarm, type Check, leafOf, type SourceFacts } from './rule.ts';
 
 /** With fewer rows than this, one run is weak evidence. Only numbers are then watched, and for more runs. */
 const MANY_ROWS = 5;
+/** How many runs in a row a field must have been reliable, and how many bad ones then open a finding. */
 const NEEDS = { many: { reliableRuns: 5, degenerateRuns: 1 }, few: { reliableRuns: 10, degenerateRuns: 3 } };
+/** A field counts as empty up to this share of filled rows, so that a few stray values do not hide its loss. */
 const NEARLY_EMPTY = 0.1;
 /** A count below this may reach zero without a fault. */
 const FAR_FROM_ZERO = 20;

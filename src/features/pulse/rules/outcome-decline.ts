@@ -2,12 +2,23 @@ import { formatNumber, median, runToRunNoise } from '../model/arithmetic.ts';
 import { oriented, type Readings, WEEK, withReading } from './history/readings.ts';
 import type { Check, MetricFacts } from './rule.ts';
 
+/** A metric has declined once it is worse by this share, and has recovered once it is half of the way back. */
 export const WORSE_BY = 0.3;
+/** The readings that are needed before the last week, to give a level to compare it with. */
 const EARLIER_RUNS = 5;
-/** In standard deviations. A short history gives a rough idea of its noise, and must be further out.
- * A week in which every day is worse than the same day of the last need not be so far. */
+/**
+ * How far a fall must exceed the noise, in standard deviations. A short history gives only a rough idea of its noise,
+ * and so needs more. A week in which every day is worse than the same day of the week before needs less.
+ */
 const BEYOND_NOISE = { short: 4, long: 3, dayByDay: 1.75 };
-const ERODING_WEEKS = 4;
+/**
+ * A slow decline never shows between two weeks. It is reported once several weeks in a row have each been worse by
+ * `each`, and together by `total`.
+ */
+const EROSION = { weeks: 4, each: 0.05, total: 1.5 * WORSE_BY };
+/** Whole numbers can stay the same for days and so show no noise, although a step of one is ordinary. */
+const MIN_NOISE_OF_COUNTS = 0.4;
+/** A metric that has been zero this often has days with nothing to count. */
 const USUAL_ZEROS = 2;
 
 interface Memory extends Readings {
@@ -15,7 +26,7 @@ interface Memory extends Readings {
   fellFrom?: number | undefined;
 }
 
-/** With code unchanged, a metric has moved the wrong way. Medians of seven pass over weekends and odd days. */
+/** With code unchanged, a metric has moved the wrong way. Medians of seven readings ignore weekends and odd days. */
 export const outcomeDecline: Check<MetricFacts, Memory> = (seen, known) => {
   const { name, goal, target } = seen;
   const readings = withReading(seen, known);
@@ -45,7 +56,7 @@ function fall(values: number[]): number | undefined {
   const earlier = values.slice(0, -WEEK);
   if (earlier.length < EARLIER_RUNS) return undefined;
   const week = (ago: number): number => median(values.slice(-WEEK * (ago + 1), -WEEK * ago || undefined));
-  const floor = values.every(Number.isInteger) ? 0.4 : 0;
+  const floor = values.every(Number.isInteger) ? MIN_NOISE_OF_COUNTS : 0;
   const isWorseEveryDay =
     earlier.length >= WEEK && values.slice(-WEEK).every((value, day) => value < (earlier.at(day - WEEK) as number));
   const margin = isWorseEveryDay ? 'dayByDay' : earlier.length < 2 * WEEK ? 'short' : 'long';
@@ -56,8 +67,8 @@ function fall(values: number[]): number | undefined {
   // The end of an unusually good period is not a fall, so the period before it is taken into account.
   const from = earlier.length >= 2 * WEEK ? Math.min(week(1), Math.max(week(2), median(earlier))) : week(1);
   if (isWorse(from, WORSE_BY)) return from;
-  if (values.length < WEEK * (ERODING_WEEKS + 1)) return undefined;
-  const weeks = Array.from({ length: ERODING_WEEKS }, (_, ago) => ago);
-  const isEroding = weeks.every((ago) => week(ago + 1) - week(ago) > Math.abs(week(ago + 1)) * 0.05);
-  return isEroding && isWorse(week(ERODING_WEEKS), 1.5 * WORSE_BY) ? week(ERODING_WEEKS) : undefined;
+  if (values.length < WEEK * (EROSION.weeks + 1)) return undefined;
+  const weeks = Array.from({ length: EROSION.weeks }, (_, ago) => ago);
+  const isEroding = weeks.every((ago) => week(ago + 1) - week(ago) > Math.abs(week(ago + 1)) * EROSION.each);
+  return isEroding && isWorse(week(EROSION.weeks), EROSION.total) ? week(EROSION.weeks) : undefined;
 }

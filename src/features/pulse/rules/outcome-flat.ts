@@ -2,6 +2,7 @@ import { formatNumber, median, runToRunNoise } from '../model/arithmetic.ts';
 import { oriented, type Readings, WEEK, withReading } from './history/readings.ts';
 import type { Check, MetricFacts } from './rule.ts';
 
+/** With fewer readings than this, a metric that is still improving could look flat. */
 const RUNS_NEEDED = 10;
 
 interface Memory extends Readings {

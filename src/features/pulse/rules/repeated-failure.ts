@@ -1,8 +1,9 @@
 import type { Check, StepFacts } from './rule.ts';
 
+/** One or two failures may be a brief outage of something that the step uses. */
 const RUNS_IN_A_ROW = 3;
 
-/** The failed runs in a row, and the last of them: `retry` does not make one run two. */
+/** The number of failed runs in a row. The last one's id is kept so that a retried run does not count twice. */
 type Memory = { runs: number; last: string } | null;
 
 /** The step fails run after run. It is `low`, since a failed run has a notice of its own. */

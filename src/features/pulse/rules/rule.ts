@@ -34,7 +34,7 @@ export interface Outcome<Memory> {
 
 /**
  * A rule is a pure function of what was seen and of what it remembered last time, which is plain JSON of bounded
- * size. It gives undefined if it cannot tell, and then its memory and its alarms stand.
+ * size. It returns undefined if it cannot tell, which leaves its memory and its alarms unchanged.
  */
 export type Check<Given, Memory> = (seen: Given, memory: Memory | undefined) => Outcome<Memory> | undefined;
 

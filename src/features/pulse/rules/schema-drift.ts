@@ -4,8 +4,9 @@ import type { Field, Profile } from '../profile/profile.ts';
 import { asOptional, isMissed, type KnownField, learn, newField, newTypeOf } from './history/known-field.ts';
 import { type Alarm, type Check, leafOf, type Outcome, type SourceFacts } from './rule.ts';
 
-/** If more fields than this go, and none stays, it is another kind of file and one finding. */
+/** A file that had more fields than this and has lost them all is another kind of file, and gets one finding. */
 const FEW_FIELDS = 3;
+/** In a sample of a large file, a field must be absent from this many records before it counts as lost. */
 const SAMPLED_ROWS = 5;
 const ADVICE = 'Make the code that reads it fit the new shape. If nothing needs the old one, dismiss this.';
 

@@ -4,8 +4,8 @@ import { advance, type Cadence, newCadence, usualInterval } from './history/cade
 import type { Check, SourceFacts } from './rule.ts';
 
 /**
- * An input that used to move has stopped. An output that moves while the step's known inputs do not has a source
- * that Pulse cannot see, and stands in for it.
+ * An input that used to change has stopped changing. An output is watched too if it changes while the step's known
+ * inputs do not, because it then comes from a source that Pulse cannot see.
  */
 export const staleSource: Check<SourceFacts, Cadence> = (seen, known) => {
   const { name, side, profile, at } = seen;

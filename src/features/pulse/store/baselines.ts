@@ -27,7 +27,7 @@ export interface PendingReview {
   workflow: string;
 }
 
-/** The records of some series, and with `withFaulty` of every other that has something wrong. */
+/** The records of some series. With `withFaulty`, also those of every other series that has a fault. */
 export async function readBaselines(
   db: Database,
   workflow: string,
@@ -47,7 +47,7 @@ export async function readLearning(db: Database): Promise<Map<string, Learning>>
   return new Map(rows.map(({ workflow, record }) => [workflow, JSON.parse(record)]));
 }
 
-/** Past the limit, those that have gone longest without a change make room. */
+/** Saves some rows. Past the limit, the rows that have gone longest without a change are deleted. */
 export async function writeBaselines(
   db: Database,
   workflow: string,

@@ -65,8 +65,8 @@ export interface Move {
 }
 
 /**
- * Gives a finding another status; the one that it has is no change. With `awaiting_run`, the review of the next
- * run that reaches its step resolves or reopens it. A resolved one can still be dismissed, and `open` undoes a dismissal.
+ * Changes a finding's status, unless it already has that status. With `awaiting_run`, the review of the next run that
+ * reaches its step resolves or reopens it. A resolved finding can still be dismissed, and `open` undoes a dismissal.
  */
 export async function moveFinding(runtime: Clocked, tx: Writer, id: string, move: Move): Promise<Finding> {
   const { by, note = null } = move;

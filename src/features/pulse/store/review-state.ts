@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/group-by.ts';
 import type { Database } from '../../../host/store/tables.ts';
 import { UNRESOLVED } from '../model/finding.ts';
 import { type Baseline, type Observation, parseBaseline } from '../review/baseline.ts';
@@ -48,12 +49,10 @@ export async function saveReviewState(
   changedAt: number,
 ): Promise<void> {
   const visits = observations.flatMap(({ seriesParts }) => seriesParts ?? []);
+  const byStep = groupBy(visits, ({ step }) => step);
   const records = [
     ...[...review.baselines].map(([series, baseline]) => ({ series, value: baseline, holds: baseline.faults.length })),
-    ...[...new Set(visits.map(({ step }) => step))].map((series) => {
-      const own = visits.filter(({ step }) => step === series);
-      return { series, value: withValues(own, seenValues.get(series)), holds: 0 };
-    }),
+    ...[...byStep].map(([series, own]) => ({ series, value: withValues(own, seenValues.get(series)), holds: 0 })),
     { series: LEARNING_SERIES, value: review.learning, holds: 0 },
   ];
   const rows = records

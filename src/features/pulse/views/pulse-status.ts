@@ -1,8 +1,10 @@
+import { groupBy } from '../../../core/group-by.ts';
 import { isoTime } from '../../../core/time/clock.ts';
+import { tokensOf } from '../../../core/turns/usage.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 import type { Learning } from '../drift/judge/learning.ts';
-import { type Finding, MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
+import { MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
 import type { Goals } from '../model/goals.ts';
 import { type Verdict, verdictsOn } from '../model/verdicts.ts';
 import { dueAt } from '../reviewers/due.ts';
@@ -42,9 +44,7 @@ export interface PulseStatus {
 export async function pulseViewer(
   runtime: Runtime,
 ): Promise<(workflow: string, recent: string[], goals: Goals) => Promise<PulseStatus>> {
-  const byWorkflow = new Map<string, Finding[]>();
-  for (const finding of await listFindings(runtime.store.db, { status: UNRESOLVED }))
-    byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
+  const byWorkflow = groupBy(await listFindings(runtime.store.db, { status: UNRESOLVED }), ({ workflow }) => workflow);
   const settings = validSettings(runtime)?.pulse;
   const learners = await readLearning(runtime.store.db);
   return async (workflow, recent, goals) => {
@@ -87,7 +87,7 @@ async function reviewersOf({ store, clock }: Runtime, workflow: string, everyMs:
         overdue: due !== undefined && due < clock.now(),
         error: failure?.error ?? null,
         cost_usd: usage?.costUsd ?? null,
-        tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
+        tokens: tokensOf(usage),
       };
     }),
   );

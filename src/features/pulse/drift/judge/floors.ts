@@ -1,15 +1,22 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { median } from '../../model/arithmetic.ts';
 import { detailOf, kindOf, type Reading, type Statistic } from '../statistics.ts';
 import type { HistoryIndex } from './history.ts';
 import { type Experience, hasSeenCalendar, RUNS_NEEDED } from './learning.ts';
 
-/** A change of scale that is plain even in a single value, or with little history. */
+/** A change of scale by this factor is clear even in a single value, or with little history. */
 const PLAIN_FACTOR = 8;
+/** Until a week has passed the factor is larger, because an ordinary weekend may change the scale too. */
+const PLAIN_FACTOR_IN_FIRST_WEEK = 24;
+/** With fewer rows than this, a share or an average depends on single rows, so only gross faults are reported. */
 const FEW_ROWS = 5;
-/** A measurement comes out whole whenever it is zero or at its limit, so the share with decimals swings by itself. */
+/**
+ * The share of values with decimals needs a higher floor than other forms, because a measurement is a whole number
+ * whenever it is zero or at its limit.
+ */
 const DECIMALS = { statistic: 'form:written with decimals', floor: 0.7 };
+/** A list counts as fixed if no more than this share of its length or of its records changes between runs. */
 const FIXED_WITHIN = 0.02;
-const DAY_MS = 86_400_000;
 /** The dates of a short list move back whenever its newest record leaves, but not this far. */
 const SHORT_LIST = { rows: 10, daysBack: 180 };
 /** Feeds grow in bursts more often than they shrink, and a count that already varies may burst much further. */
@@ -46,18 +53,24 @@ export function floorFor(statistic: Statistic, reading: Reading, past: number[],
   }
 }
 
-/** A list that has kept its length and its records for a whole day has no quiet hours, so its length need not wait a week. */
+/**
+ * Whether a list has kept its length and its records for a whole day. Such a list has no quiet hours, so its length is
+ * judged before a week has passed.
+ */
 function isFixedList(reading: Reading, past: number[], { experience, index }: Evidence): boolean {
   if (reading.statistic !== 'rows' || experience.runs < RUNS_NEEDED.level) return false;
   const gone = index.valuesOf({ ...reading, statistic: 'went' });
   const isSteady =
     rangeOf(past) <= 1 + FIXED_WITHIN && gone.slice(1).every((share) => share !== null && share <= FIXED_WITHIN);
-  return isSteady && experience.lastAt - experience.firstAt >= DAY_MS;
+  return isSteady && experience.lastAt - experience.firstAt >= UNIT_MS.d;
 }
 
-/** A size that has itself varied widely, as that of a few fires or orders does, has no plain change. */
+/**
+ * The floor for a scale with little evidence. It is higher if the scale has varied widely, as that of a few orders
+ * does.
+ */
 function plainScaleFloor(past: number[], experience: Experience): number {
-  return Math.max(hasSeenCalendar(experience) ? PLAIN_FACTOR : 3 * PLAIN_FACTOR, rangeOf(past) ** 2);
+  return Math.max(hasSeenCalendar(experience) ? PLAIN_FACTOR : PLAIN_FACTOR_IN_FIRST_WEEK, rangeOf(past) ** 2);
 }
 
 function levelFloor(

@@ -1,10 +1,15 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { PULSE_LIMITS } from '../../model/limits.ts';
 import { definitionOf, kindOf, type Reading, type ReadingId, readingKey } from '../statistics.ts';
 
-const DAY_MS = 86_400_000;
-/** A history is thinned, and not cut off at its old end, until it covers this long. */
-const COVERED_MS = 35 * DAY_MS;
+/**
+ * Until a full history covers this long, it drops runs from its middle and not its oldest, so that it includes
+ * weekends.
+ */
+const COVERED_MS = 5 * UNIT_MS.w;
+/** The latest runs are never dropped, because the next run is most likely to resemble them. */
 const UNTHINNED_RUNS = 12;
+/** The most details that are remembered for one kind of statistic of a column, such as its categories. */
 const MAX_FAMILY = 20;
 const MAX_SERIES = 30 * PULSE_LIMITS.measuredColumns;
 

@@ -2,7 +2,10 @@ import { definitionOf, type Reading } from '../statistics.ts';
 import type { HistoryIndex } from './history.ts';
 import { RUNS_NEEDED } from './learning.ts';
 
-/** One odd row is a slip at the source, two changed records may be corrections, and a few among many are not worth a notice. */
+/**
+ * How many rows must break a rule. One odd row may be a slip at the source, two changed records may be corrections, and
+ * a small share of a large table is not worth a notice.
+ */
 const LEAST_BROKEN = { rows: 2, changedRows: 3, share: 0.08 };
 /** How unlikely the broken rows must be, if they were just the first of something rare. */
 const CHANCE = 0.002;
@@ -23,7 +26,8 @@ export function breaksInvariant(reading: Reading, past: number[], index: History
 
   const { all, distinct, newShare } = rowsSeen(reading, index);
   const chanceOf = (rows: number, earlier: number): number => (reading.rows / (reading.rows + earlier)) ** rows;
-  // A record that is listed in many runs says only once what new records are like, but each time that old ones stay sound.
+  // For new records, an earlier record counts as evidence once, however many runs listed it. For old records, it counts
+  // in every run in which it kept the rule.
   const brokenOld = broken - Math.round(newShare * reading.rows);
   return chanceOf(broken, distinct) < CHANCE || chanceOf(brokenOld, all) < CHANCE;
 }

@@ -1,13 +1,16 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { median } from '../../model/arithmetic.ts';
 
-const WEEK_MS = 7 * 86_400_000;
 /** No schedule runs more often than once a minute, so runs this close together follow no calendar. */
 export const BACK_TO_BACK_MS = 50_000;
 
 /** How many earlier runs each kind of check needs. `docs/reference/pulse.md` states them. */
 export const RUNS_NEEDED = { collapse: 2, format: 5, level: 10, records: 20 } as const;
 
-/** A source of at least `rows` rows has collapsed if it falls to this fraction of the fewest that it has had. */
+/**
+ * A source that has always had at least `rows` rows has collapsed if it falls to one in `factor` of its fewest. A
+ * smaller source may fall that far by chance.
+ */
 const COLLAPSE = { rows: 40, factor: 20 };
 
 /** How long a source has been watched. Runs with unchanged content count too. */
@@ -36,7 +39,7 @@ export function withAnotherRun(known: Experience | undefined, at: number): Exper
 
 /** Until a job has seen each day of the week, its first quiet night or weekend would look like a fault. */
 export function hasSeenCalendar({ firstAt, lastAt, gaps }: Experience): boolean {
-  return lastAt - firstAt >= WEEK_MS || median(gaps) < BACK_TO_BACK_MS;
+  return lastAt - firstAt >= UNIT_MS.w || median(gaps) < BACK_TO_BACK_MS;
 }
 
 /** A collapse is so plain that it is reported while everything else is still being learnt. */
@@ -48,5 +51,5 @@ export function hasCollapsed(rows: number, past: number[], { runs }: Experience)
 export function learningOf(experience: Experience): Learning | undefined {
   const { runs, firstAt } = experience;
   const isDone = runs >= RUNS_NEEDED.level && hasSeenCalendar(experience);
-  return isDone ? undefined : { runs, runsNeeded: RUNS_NEEDED.level, until: firstAt + WEEK_MS };
+  return isDone ? undefined : { runs, runsNeeded: RUNS_NEEDED.level, until: firstAt + UNIT_MS.w };
 }

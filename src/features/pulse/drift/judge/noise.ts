@@ -1,9 +1,14 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { mean } from '../../model/arithmetic.ts';
 import { type Statistic, stabilized } from '../statistics.ts';
 import type { History, Series } from './history.ts';
 
+/**
+ * A value is compared with those of two weeks, so that they include each day of the week twice and still follow a
+ * trend.
+ */
 const NEIGHBOUR_RUNS = 14;
-const NEIGHBOUR_MS = 14 * 86_400_000;
+const NEIGHBOUR_MS = 2 * UNIT_MS.w;
 /** The first runs have few others to be near, so their distances overstate the noise. */
 const WARM_UP_RUNS = 7;
 

@@ -5,8 +5,11 @@ import { breaksInvariant } from './invariants.ts';
 import { hasCollapsed, hasSeenCalendar } from './learning.ts';
 import { allowedDistance, allowedErrors, distance, nearest, neighboursIn, pointsOf } from './noise.ts';
 
+/** In a column whose median is always at least this, a zero is likely to stand for a missing value. */
 const FAR_FROM_ZERO = 20;
+/** A list with fewer rows than this may have kept its length by chance, so it is not taken for a fixed list. */
 const SHORT_LIST = 10;
+/** A column of numbers is optional if at least this share of it was blank in every recent run. */
 const USUAL_GAPS = 0.02;
 
 /** A statistic that has left what its history allows. */
@@ -89,6 +92,7 @@ function standardErrorOf(
   index: HistoryIndex,
 ): number {
   const kind = kindOf(reading);
+  // On the arcsine scale, a share's standard error is 0.5 / √rows at every level.
   if (statistic.scale === 'share')
     return (high === 0 && isDefect(reading, index) ? 0.28 : 0.5) / Math.sqrt(reading.rows);
   if (kind === 'scale') {
@@ -102,7 +106,7 @@ function standardErrorOf(
   return (high - low >= deviation ? 0.8 : high > low || nearest < SHORT_LIST ? 0.25 : 0.12) / deviation;
 }
 
-/** A defect that has never occurred needs only a few rows to be believed. Zero is one only among large numbers. */
+/** Whether a statistic counts a defect. One that has never occurred before is reported from only a few rows. */
 function isDefect(reading: Reading, index: HistoryIndex): boolean {
   const kind = kindOf(reading);
   if (kind !== 'zero') return kind === 'duplicates' || kind === 'placeholder';

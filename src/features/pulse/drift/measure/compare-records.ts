@@ -3,6 +3,7 @@ import type { RecordSample, SampledCell, TableSummary } from '../../profile/stat
 import type { Reading } from '../statistics.ts';
 import type { TableSnapshot } from './snapshot.ts';
 
+/** With fewer matched records than this, a share of them says nothing about the column. */
 const MIN_PAIRS = 3;
 /** A number that moves by this factor has jumped. */
 const JUMP = 1.5;

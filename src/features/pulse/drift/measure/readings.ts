@@ -7,8 +7,8 @@ import { compareValues } from './compare-values.ts';
 import { type Snapshot, versionOf } from './snapshot.ts';
 
 /**
- * Undoing the latest edit or two brings back an earlier version, and is no fault. A short list does so more easily. An
- * update of most records is no edit, and is not undone.
+ * How many of the latest versions may come back without it being a fault. Undoing an edit or two brings one back, and a
+ * short list repeats itself more easily. An update of most records is not an edit that someone would undo.
  */
 const RECENT_VERSIONS = { usually: 3, ofShortList: 12, ofUpdate: 1 };
 const MOST_RECORDS = 0.5;
@@ -64,6 +64,7 @@ function ofColumn(
     commonest: filled,
     scale: Math.round(observations * (1 - zero)),
   };
+  // How far a single observation varies, for the statistics that are not shares.
   const deviations: Record<string, number> = {
     scale: scaleSpread,
     length: lengthSpread,

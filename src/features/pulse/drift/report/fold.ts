@@ -7,6 +7,9 @@ import { definitionOf, kindOf, STATISTICS } from '../statistics.ts';
 import { type Move, movedColumn } from './moved-columns.ts';
 
 const KEPT_SYMPTOMS = 6;
+/**
+ * Many faults make some form or category a little more common. Only a rise by this share describes the fault itself.
+ */
 const CLEAR_RISE = 0.25;
 const KINDS: (string | undefined)[] = Object.keys(STATISTICS);
 
@@ -57,7 +60,6 @@ export function foldSymptoms(symptoms: Symptom[], { profile, previous, index }: 
 
 function rankOf(symptom: Symptom): number {
   const kind = kindOf(symptom);
-  // Many faults make some form or category a little rarer or commoner, so only a clear rise describes a fault.
   const isSideEffect = (kind === 'form' || kind === 'category') && symptom.value - symptom.nearest < CLEAR_RISE;
   return KINDS.indexOf(kind) + (isSideEffect ? KINDS.indexOf('commonest') - KINDS.indexOf('form') : 0);
 }

@@ -3,6 +3,7 @@ import type { SampledCell } from '../../profile/statistics/table-summary.ts';
 import type { Snapshot } from '../measure/snapshot.ts';
 
 const EXAMINED_COLUMNS = 10;
+/** A column resembles another if this share of its values could have come from it. */
 const RESEMBLES = 0.7;
 /** Numbers up to this are in many columns by chance. */
 const SMALL_NUMBER = 100;

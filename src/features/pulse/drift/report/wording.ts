@@ -1,5 +1,5 @@
 import { roundedFraction } from '../../../../core/text/numbers.ts';
-import { count } from '../../../../core/text/words.ts';
+import { count, withCommas } from '../../../../core/text/words.ts';
 import { rounded } from '../../model/arithmetic.ts';
 import type { Profile } from '../../profile/profile.ts';
 import { definitionOf, detailOf, type Kind, kindOf, type ReadingId } from '../statistics.ts';
@@ -134,7 +134,8 @@ function describeScale(symptom: Symptom, { tables }: Profile): Description | und
 
 /** Turns "values of price that are blank" into "30% of the values of price are blank". */
 function asSentence(measure: string, share: string): string {
-  return `${share} of the ${measure.includes(' that ') ? measure.replace(' that ', ' ') : measure.replace(' with ', ' have ')}`;
+  const statement = measure.includes(' that ') ? measure.replace(' that ', ' ') : measure.replace(' with ', ' have ');
+  return `${share} of the ${statement}`;
 }
 
 /** A factor near a power of ten is most likely that power, as when a unit changes. */
@@ -148,11 +149,14 @@ function range([low, high]: [number, number], format: (value: number) => string)
 }
 
 function percent(share: number): string {
-  return `${share < 0.01 ? rounded(100 * share, 1) : share > 0.995 && share < 1 ? roundedFraction(100 * share, 3) : Math.round(100 * share)}%`;
+  // Rounding to a whole number would make a few rows look like none, or most rows like all.
+  if (share < 0.01) return `${rounded(100 * share, 1)}%`;
+  if (share > 0.995 && share < 1) return `${roundedFraction(100 * share, 3)}%`;
+  return `${Math.round(100 * share)}%`;
 }
 
 function amount(value: number): string {
-  return Math.abs(value) < 100
-    ? `${Math.abs(value) < 1 ? roundedFraction(value, 3) : rounded(value, 3)}`
-    : `${Math.round(value)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+  if (Math.abs(value) < 1) return `${roundedFraction(value, 3)}`;
+  if (Math.abs(value) < 100) return `${rounded(value, 3)}`;
+  return withCommas(Math.round(value));
 }

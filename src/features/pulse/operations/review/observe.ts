@@ -20,7 +20,7 @@ export class Observer {
   readonly #run: string;
   readonly #load: () => SavedDefinition;
   readonly #code = new Map<string, string>();
-  #kept: SavedDefinition | undefined;
+  #definition: SavedDefinition | undefined;
 
   constructor(project: Project, run: string, load: () => SavedDefinition) {
     this.#project = project;
@@ -28,9 +28,9 @@ export class Observer {
     this.#load = load;
   }
 
-  get kept(): SavedDefinition {
-    this.#kept ??= this.#load();
-    return this.#kept;
+  get definition(): SavedDefinition {
+    this.#definition ??= this.#load();
+    return this.#definition;
   }
 
   observe(
@@ -40,7 +40,7 @@ export class Observer {
   ): Observation {
     const { series = '', status, error = null, checks = [], metrics = {}, concerns = [], exitCode } = result ?? {};
     const address = addressOf(path);
-    const step = (): TaskStep => this.kept.workflow.all.get(address) as TaskStep;
+    const step = (): TaskStep => this.definition.workflow.all.get(address) as TaskStep;
     const failed = checks.filter(({ passed }) => !passed).map(({ check }) => check);
     // A step that Pulse itself stopped had done its work, and that work is what is judged.
     const hasFailed = status !== 'succeeded' && !failed.includes(DRIFT_CHECK);
@@ -70,8 +70,10 @@ export class Observer {
   #codeOf(step: TaskStep): string {
     let code = this.#code.get(step.address);
     if (code === undefined) {
-      const files = Object.keys((Object.hasOwn(this.kept.code, step.address) && this.kept.code[step.address]) || {})
-        .map((name) => resolve(folderOf(this.#project, this.kept), name))
+      const files = Object.keys(
+        (Object.hasOwn(this.definition.code, step.address) && this.definition.code[step.address]) || {},
+      )
+        .map((name) => resolve(folderOf(this.#project, this.definition), name))
         .filter((path) => statOf(path)?.isFile())
         .map((path) => decodeText(readRange(realpathSync(path), 0, PULSE_LIMITS.profiledBytes)));
       const expressions = [...step.expect.checks, ...Object.values(step.metrics).map(({ value }) => value)];

@@ -20,7 +20,7 @@ import { loadReviewState, saveReviewState } from '../../store/review-state.ts';
 import { Observer } from './observe.ts';
 import { readUnreviewed } from './unreviewed.ts';
 
-type Said = Omit<ReviewEvent, 'type' | 'through'>;
+type ReviewResult = Omit<ReviewEvent, 'type' | 'through'>;
 
 /** After this many events a review is recorded even if it had nothing to judge, so that they are not read again. */
 const LONG_STRETCH = 100;
@@ -36,28 +36,29 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
   const all = observationsOf(runtime, visits, observer);
   const observations = await Promise.all(all.slice(0, PULSE_LIMITS.baselines).map(withDriftRule));
 
-  await settle(runtime, run, workflow, through, async (tx) => {
+  await recordReview(runtime, run, workflow, through, async (tx) => {
     if (observations.length === 0)
       return events < LONG_STRETCH ? undefined : { findings: [], resolved: [], definition };
     const known = await loadReviewState(tx.db, workflow, observations);
     const elsewhere = await stepsOfOtherRuns(tx, run, known.findings);
-    const hasStep = (address: string): boolean => elsewhere.has(address) || observer.kept.workflow.all.has(address);
+    const hasStep = (address: string): boolean =>
+      elsewhere.has(address) || observer.definition.workflow.all.has(address);
     const reviewed = review(known.observations, { ...known, hasStep });
     await saveReviewState(tx.db, workflow, known, reviewed, runtime.clock.now());
 
     const { detections, resolved } = reviewed;
     const isOpen = new Set(known.findings.map(keyOf));
     const fresh = detections.filter((detection) => !isOpen.has(keyOf(detection)));
-    const putOff = new Set(fresh.slice(PULSE_LIMITS.newFindings));
+    const postponed = new Set(fresh.slice(PULSE_LIMITS.newFindings));
     const findings: string[] = [];
-    for (const detection of detections.filter((one) => !putOff.has(one)))
+    for (const detection of detections.filter((one) => !postponed.has(one)))
       findings.push((await fileFinding(runtime, tx, { workflow, ...detection }, ENGINE)).id);
     for (const { id } of resolved)
       await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note: `${run} does not show it.` });
 
     const cuts = [
       all.length > observations.length && `Only the first ${count(observations.length, 'step')} were reviewed.`,
-      putOff.size > 0 && `${count(putOff.size, 'more finding')} will open if a later run shows them.`,
+      postponed.size > 0 && `${count(postponed.size, 'more finding')} will open if a later run shows them.`,
     ];
     return {
       findings,
@@ -71,15 +72,15 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
 /** Records why a run could not be reviewed, so that it is not tried for ever. */
 export async function giveUpReview(runtime: Runtime, run: string, workflow: string, failure: string): Promise<void> {
   const { seq } = await runtime.store.head(runStream(run));
-  await settle(runtime, run, workflow, seq, async () => ({ findings: [], resolved: [], failure }));
+  await recordReview(runtime, run, workflow, seq, async () => ({ findings: [], resolved: [], failure }));
 }
 
-function settle(
+function recordReview(
   runtime: Runtime,
   run: string,
   workflow: string,
   through: number,
-  work: (tx: Writer) => Promise<Said | undefined>,
+  work: (tx: Writer) => Promise<ReviewResult | undefined>,
 ): Promise<void> {
   return runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(workflow));
@@ -88,9 +89,9 @@ function settle(
     // Another process has reviewed it, or it has more to review than was read and stays due.
     if (since.some(({ type }) => ['pulse.reviewed', 'run.waiting', 'run.finished'].includes(type))) return;
     if (!(await clearDue(tx.db, 'review', run))) return;
-    const said = await work(tx);
-    if (said)
-      await tx.append(runStream(run), [newEvent(runtime, ENGINE, { type: 'pulse.reviewed', through, ...said })]);
+    const result = await work(tx);
+    if (result)
+      await tx.append(runStream(run), [newEvent(runtime, ENGINE, { type: 'pulse.reviewed', through, ...result })]);
   });
 }
 

@@ -2,9 +2,8 @@ import { addressOf } from '../../../../core/runs/paths.ts';
 import type { PastRun } from '../../store/past-runs.ts';
 
 /**
- * By run, the steps that ran with new code in it. Attempts are taken in the order of time. An attempt of an older run
- * is left out once a newer run has made that step: it is a late retry or follows a long wait, and mixes the YAML of
- * its own day with the scripts of another.
+ * For each run, the steps that ran with new code in it. An older run's attempt is left out if a newer run has already
+ * executed that step, because such a late attempt combines the older run's YAML with newer scripts.
  */
 export function codeChanges(runs: PastRun[]): Map<string, Set<string>> {
   const attempts = runs.flatMap(({ summary: { id, position }, history }) =>

@@ -1,7 +1,10 @@
+import { groupBy } from '../../../../core/group-by.ts';
+import { mapValues } from '../../../../core/json/json.ts';
 import { durationOf } from '../../../../core/runs/elapsed.ts';
 import { addressOf } from '../../../../core/runs/paths.ts';
 import type { RunStatus } from '../../../../core/runs/run-events.ts';
 import { isoTime } from '../../../../core/time/clock.ts';
+import { tokensOf } from '../../../../core/turns/usage.ts';
 import { isTask } from '../../../../core/workflow/step-kinds.ts';
 import type { Metric } from '../../../../core/workflow/workflow.ts';
 import { openSnapshot } from '../../../../host/project/workflows/snapshot.ts';
@@ -9,6 +12,7 @@ import { findRun } from '../../../../host/store/records/runs.ts';
 import { requireKnownWorkflow } from '../../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../../runtime/runtime.ts';
 import { type AttemptProfile, readAttemptProfile } from '../../inspect/attempt-profile.ts';
+import { mean } from '../../model/arithmetic.ts';
 import type { Rule, Severity } from '../../model/finding.ts';
 import { listFindings } from '../../store/findings.ts';
 import { type PastRun, pastRuns } from '../../store/past-runs.ts';
@@ -16,7 +20,7 @@ import { readFinding } from '../../store/record-findings.ts';
 import { codeChanges } from './code-changes.ts';
 import { type Measure, measureOf } from './measure.ts';
 
-/** On each side of a finding's first run, and up to now. */
+/** A finding's chart shows this many runs before its first run, as many from that run on, and as many of the latest. */
 const RUNS_AROUND = 30;
 
 export interface RunPoint {
@@ -64,13 +68,10 @@ export async function workflowTrend(runtime: Runtime, workflow: string, { limit 
   const changes = codeChanges(past);
   const points = past.map(({ summary, history: { usage }, attempts }): RunPoint => {
     const { id, status, createdAt } = summary;
-    const readings = new Map<string, number[]>();
-    for (const { path, result } of attempts) {
-      const step = addressOf(path);
-      for (const [name, value] of Object.entries(result?.metrics ?? {}))
-        readings.get(`${step}.${name}`)?.push(value) ?? readings.set(`${step}.${name}`, [value]);
-    }
-    const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+    const measured = attempts.flatMap(({ path, result }) =>
+      Object.entries(result?.metrics ?? {}).map(([name, value]) => ({ key: `${addressOf(path)}.${name}`, value })),
+    );
+    const readings = Object.fromEntries(groupBy(measured, ({ key }) => key));
     return {
       run: id,
       at: isoTime(createdAt),
@@ -78,9 +79,9 @@ export async function workflowTrend(runtime: Runtime, workflow: string, { limit 
       duration_ms: durationOf(createdAt, summary),
       cost_usd: usage?.costUsd ?? null,
       has_unpriced_turns: attempts.some(({ agent, result }) => agent && (result?.usage?.costUsd ?? null) === null),
-      tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
-      metrics: Object.fromEntries([...readings].map(([key, values]) => [key, mean(values)])),
-      readings: Object.fromEntries([...readings].map(([key, values]) => [key, values.length])),
+      tokens: tokensOf(usage),
+      metrics: mapValues(readings, (all) => mean(all.map(({ value }) => value))),
+      readings: mapValues(readings, ({ length }) => length),
       code_changed: [...(changes.get(id) ?? [])],
       findings: findings
         .filter(({ firstRun }) => firstRun === id)
@@ -132,8 +133,8 @@ export async function findingTrend(runtime: Runtime, id: string): Promise<Findin
 }
 
 function metricsOf(runtime: Runtime, { summary, history }: PastRun): WorkflowTrend['metrics'] {
-  const kept = openSnapshot(runtime, history.definition).get(summary.workflow);
-  return [...(kept?.workflow.all.values() ?? [])].filter(isTask).flatMap(({ address: step, metrics }) =>
+  const definition = openSnapshot(runtime, history.definition).get(summary.workflow);
+  return [...(definition?.workflow.all.values() ?? [])].filter(isTask).flatMap(({ address: step, metrics }) =>
     Object.entries(metrics).map(([name, { goal = null, target = null }]) => ({
       key: `${step}.${name}`,
       step,

@@ -7,7 +7,9 @@ import type { Mask, Shape } from '../profile.ts';
 import { summarizeTables } from '../statistics/summarize-table.ts';
 import { FieldCounter, maskedName } from './field-counter.ts';
 
+/** In a file that is not named as a table, the header must be within this many lines of the top. */
 const MAX_PREAMBLE = 8;
+/** Text that may be prose needs this many rows to count as a table, since one or two lines can line up by chance. */
 const MIN_UNNAMED_ROWS = 3;
 const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
 
@@ -62,7 +64,9 @@ function isCutOff(text: string, { delimiter, width }: Layout): boolean {
   return lastLine !== '' && (isShort || (text.split('"').length % 2 === 0 && lastLine.includes('"')));
 }
 
-/** Even rows under a row of names, of which the first or the last may be blank. */
+/**
+ * Whether the rows have equal widths and the header has a name for each column. Its first or last name may be blank.
+ */
 function mayBeTable({ header = [], preamble, regularity, width }: Layout): boolean {
   const isEdge = (column: number): boolean => column === 0 || (column === header.length - 1 && column > 1);
   const isNamed = header.length > 0 && header.every((name, column) => (name ? NAME.test(name) : isEdge(column)));

@@ -8,6 +8,7 @@ import { FieldCounter, maskedName } from './field-counter.ts';
 import { isMap, MAX_DEPTH, PROBLEMS, pathOf } from './json-paths.ts';
 import { recordsOfJson } from './json-records.ts';
 
+/** Text still counts as JSON Lines if up to this share of its lines cannot be parsed. */
 const BROKEN_LINES = 0.1;
 const MAY_BE_JSON = /^\s*[[{/]/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g;

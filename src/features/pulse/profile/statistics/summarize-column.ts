@@ -7,6 +7,7 @@ import { traitsOf } from './traits.ts';
 
 /** Of each kind of statistic that has details, such as categories, only the commonest are kept. */
 const DETAILS_PER_KIND = 10;
+/** A detail with a smaller share than this comes and goes by chance, and is not recorded. */
 const RAREST_DETAIL = 0.02;
 export const LABEL_CHARACTERS = 40;
 const DAY_SECONDS = 86_400;

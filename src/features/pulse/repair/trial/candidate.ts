@@ -13,7 +13,7 @@ import type { Copy } from '../../../../host/staging/copy.ts';
 import { changesBetween } from '../../../../host/staging/tree.ts';
 import type { Target } from '../target.ts';
 
-/** The step's code as an agent would have it. */
+/** The step's code with an agent's changes. */
 export interface Candidate {
   command: string;
   changes: Change[];
@@ -22,8 +22,9 @@ export interface Candidate {
 }
 
 /**
- * What an agent's work proposes. Throws if it changed anything but the step's own code: the step's checks, the other
- * steps and the data are what the change will be judged by. What it merely left lying about is dropped.
+ * Extracts the proposed change from an agent's copy. Throws if the agent changed anything but the step's own code,
+ * because the checks, the other steps and the data are what the change is judged by. New files that the command does
+ * not name are dropped.
  */
 export async function candidateIn(target: Target, original: Copy, work: Copy): Promise<Candidate> {
   const { manifest, step, code } = target;

@@ -1,13 +1,12 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { LIBRARIES } from '../../../../core/staging/copy-scope.ts';
 import { isInside, isRegularFile, readRange, removeTree, statOf } from '../../../../host/files/files.ts';
 import { copyFolder } from '../../../../host/staging/copy.ts';
 import { copyEntry } from '../../../../host/staging/tree.ts';
 import type { Target } from '../target.ts';
 import type { Candidate } from './candidate.ts';
 
-/** Too large to copy, and needed to run. */
-const LIBRARIES = ['node_modules', '.venv'];
 const UPWARD_PATH = /(?:\.\.\/)+\w[\w./-]*/g;
 const SEARCHED_BYTES = 256 * 1024;
 

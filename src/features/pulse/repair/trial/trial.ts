@@ -23,7 +23,7 @@ import type { Target } from '../target.ts';
 import type { Candidate } from './candidate.ts';
 import { copyIfThere, declaredReads, prepareTrialFolders } from './folders.ts';
 
-/** What the candidate finds in the place of each secret. No person has read it yet. */
+/** A candidate gets this in place of each secret, because no person has read its code yet. */
 const WITHHELD = 'withheld-in-a-trial';
 
 interface TrialOptions extends DriveOptions {
@@ -36,7 +36,7 @@ export interface Tried {
   attempt?: AttemptRecord | undefined;
 }
 
-/** Runs the step with a candidate for its code, on the values of a real run, and holds it to the step's own `expect`. */
+/** Runs the step with a candidate's code, on the values of a real run, and checks the step's own `expect`. */
 export async function tryCandidate(
   target: Target,
   candidate: Candidate,
@@ -76,12 +76,8 @@ async function withTests(
 async function tryStep(target: Target, candidate: Candidate, stage: Stage, options: TrialOptions): Promise<Tried> {
   const tried = await runStep(target, candidate, stage, options);
   if (tried.attempt?.result?.exitCode === 0 || !target.sample.didWork) return tried;
-  const { attempt } = await runStep(
-    target,
-    { ...candidate, command: target.step.command, changes: [] },
-    stage,
-    options,
-  );
+  const oldCode = { ...candidate, command: target.step.command, changes: [] };
+  const { attempt } = await runStep(target, oldCode, stage, options);
   if (attempt?.result?.exitCode === 0) return tried;
   const reason = `${tried.trial.reason} The old code fails there too, so the step probably needs the network or a secret.`;
   return { ...tried, trial: { ...tried.trial, result: 'inconclusive', reason } };

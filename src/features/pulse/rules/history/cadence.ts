@@ -1,18 +1,22 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { median } from '../../model/arithmetic.ts';
 import type { Profile } from '../../profile/profile.ts';
 import { RECURRENCES_UNTIL_NORMAL } from './occurrences.ts';
 
+/** A source must have changed this often before it has a usual interval, and so before it can be stale. */
 const CHANGES_NEEDED = 10;
 const REMEMBERED_CHANGES = 60;
+/** A pause must last at least this many usual intervals, so that one or two missed updates are not reported. */
 const USUAL_INTERVALS = 3;
 /**
  * A pause must be this many times the longest known one, so that a source that pauses at weekends may pause over
  * Easter.
  */
 const LONGEST_PAUSE_FACTOR = 2.25;
+/** For a source that is sometimes late, a pause must be less likely than this to be a series of late updates. */
 const PAUSE_BY_CHANCE = 0.0002;
 /** A table of this size that has changed in every run, for this many runs and this long, is stale after one run. */
-const NEVER_RESTS = { rows: 10, changes: 25, ms: 21 * 86_400_000 };
+const NEVER_RESTS = { rows: 10, changes: 25, ms: 3 * UNIT_MS.w };
 
 /**
  * One change of content: the time and the runs since the previous change, and for how long the content was seen

@@ -1,4 +1,5 @@
 import { count } from '../../../../core/text/words.ts';
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import type { Profile } from '../../profile/profile.ts';
 import type { Alarm, SourceFacts } from '../rule.ts';
 import {
@@ -10,9 +11,13 @@ import {
   withNormalRun,
 } from './occurrences.ts';
 
+/** Content is expected once a source has had some in this many runs. Before that, it may have been the exception. */
 export const USUAL_AFTER_RUNS = 3;
-/** A first gap may be a quiet weekend, from Friday evening to Monday morning, and a later one a long weekend. More was an outage. */
-const QUIET_SPELL_MS = { first: 2.75 * 86_400_000, later: 3.5 * 86_400_000 };
+/**
+ * The longest gap that is learnt as normal. A first gap may be a weekend, from Friday evening to Monday morning, and a
+ * later one a long weekend. A longer gap was an outage.
+ */
+const QUIET_SPELL_MS = { first: 2.75 * UNIT_MS.d, later: 3.5 * UNIT_MS.d };
 
 export interface Emptiness {
   occurrences: Occurrences;

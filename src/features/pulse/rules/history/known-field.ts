@@ -8,7 +8,8 @@ const SETTLED_RUNS = 5;
 /** A key that has been absent before must be present for this many runs, and twice as many for each further absence. */
 const RESETTLED_RUNS = 30;
 const HALF = 0.5;
-const NOT_STRAY = 0.25;
+/** A type counts as one of a field's types from this share of its values. A smaller share is taken for stray values. */
+const MIN_TYPE_SHARE = 0.25;
 
 /** A field of the baseline. */
 export interface KnownField extends Pick<Field, 'name' | 'parent' | 'isDoubtful'> {
@@ -16,8 +17,9 @@ export interface KnownField extends Pick<Field, 'name' | 'parent' | 'isDoubtful'
   types: FieldType[];
   /** It was mostly filled when last seen. */
   isFilled: boolean;
-  /** The runs since it was first seen; those in a row that have had it; and the least share of records that did. */
+  /** The runs since it was first seen. */
   age: number;
+  /** The latest runs in a row that have had it, and the smallest share of their records that did. */
   runs: number;
   least: number;
   /**
@@ -47,7 +49,7 @@ export function newField({ name, parent }: Field, position: number, presence: Kn
   };
 }
 
-/** Takes in a run in which the field is as it should be. */
+/** Updates a known field with a run in which it had no fault. */
 export function learn({ drift, ...known }: KnownField, field: Field, position: number): KnownField {
   const lapses = known.lapses + (drift ? 1 : 0);
   const share = field.rows === 0 ? 1 : field.present / field.rows;
@@ -99,5 +101,5 @@ export function newTypeOf(known: KnownField, field: Field): FieldType | undefine
 }
 
 function typesOf({ types, filled }: Field): FieldType[] {
-  return (Object.keys(types) as FieldType[]).filter((type) => (types[type] ?? 0) >= filled * NOT_STRAY);
+  return (Object.keys(types) as FieldType[]).filter((type) => (types[type] ?? 0) >= filled * MIN_TYPE_SHARE);
 }

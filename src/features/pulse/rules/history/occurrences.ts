@@ -2,6 +2,7 @@
 const REMEMBERED_RUNS = 400;
 /** A fault that has cleared by itself this many times is treated as normal for its source. */
 export const RECURRENCES_UNTIL_NORMAL = 3;
+/** A state that is this frequent tends to come in bursts, so its streak must be twice as long to raise an alarm. */
 const OFTEN = 0.15;
 /** How unlikely something must be, going by the past, before it is called a fault. */
 export const CHANCE_THRESHOLD = 0.002;
@@ -52,6 +53,5 @@ function streakNeeded(occurrences: Occurrences): number {
   const rate = Math.min(odd / marks.length, 0.95);
   const longest = Math.max(...marks.split(/[^o]/).map((spell) => spell.length));
   const unlikely = Math.max(longest + 2, Math.ceil(Math.log(CHANCE_THRESHOLD) / Math.log(rate)));
-  // What happens often tends to come in bursts, so it is given twice as long.
   return rate > OFTEN ? 2 * unlikely : unlikely;
 }

@@ -1,3 +1,4 @@
+import { UNIT_MS } from '../../../../core/time/duration.ts';
 import { BACK_TO_BACK_MS } from '../../drift/judge/learning.ts';
 import { median } from '../../model/arithmetic.ts';
 import type { MetricFacts } from '../rule.ts';
@@ -5,9 +6,8 @@ import type { MetricFacts } from '../rule.ts';
 /** The readings in a week. There is at most one reading a day, however often the job is scheduled. */
 export const WEEK = 7;
 const REMEMBERED_READINGS = 5 * WEEK;
-/** A run this much sooner than usual is a rerun, and says nothing new. */
+/** A run that comes within this share of the usual interval is a rerun. Its value replaces the last reading. */
 const RERUN = 0.1;
-const DAY_MS = 86_400_000;
 
 /** A metric's latest values under the same code, each with its sign set so that more is better. */
 export interface Readings {
@@ -32,9 +32,9 @@ export function withReading({ value: given, goal, at, isCodeNew }: MetricFacts, 
   const times = isRerun ? before.times : [...before.times, at].slice(-WEEK);
   const adding = (reading: number): number[] => [...values, reading].slice(-REMEMBERED_READINGS);
 
-  const isFrequent = usual >= BACK_TO_BACK_MS && usual < 0.75 * DAY_MS;
+  const isFrequent = usual >= BACK_TO_BACK_MS && usual < 0.75 * UNIT_MS.d;
   if (!isFrequent) return { goal, times, values: isRerun ? values.with(-1, value) : adding(value) };
-  const isSameDay = today !== undefined && at - today.since < DAY_MS - usual / 2;
+  const isSameDay = today !== undefined && at - today.since < UNIT_MS.d - usual / 2;
   if (isSameDay) return { goal, times, values, today: { ...today, sum: today.sum + value, runs: today.runs + 1 } };
   return {
     goal,
