@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
+import { constantOf } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { workingPathsOf } from '../../core/workflow/step-kinds.ts';
@@ -79,7 +80,7 @@ function agentFolders({ runtime: { project, environment }, snapshot }: ActiveRun
     const roots = { HOME: environment.HOME ?? homedir(), WORKFLOW_DIR: folder };
     return [...saved.workflow.all.values()]
       .flatMap((step) => (step.kind === 'agent' ? workingPathsOf(step) : []))
-      .filter(({ references }) => references.length === 0)
-      .flatMap((path) => fullPath(String(path.evaluate({ values: new Map(), misses: [] })), folder, roots) ?? []);
+      .flatMap((path) => constantOf(path)?.toString() ?? [])
+      .flatMap((path) => fullPath(path, folder, roots) ?? []);
   });
 }

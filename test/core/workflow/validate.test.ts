@@ -157,3 +157,16 @@ test('two 64-bit ids that a double would round alike are different keys', async 
 
   expect(await problemsIn(p)).toEqual([]);
 });
+
+test.for([{ checkout: "${{ int('a') }}" }, { run: 'true', workdir: "${{ int('a') }}" }])(
+  'a constant that cannot be evaluated fails its own step, and no other command: %j',
+  async (step) => {
+    const p = workflow({ steps: [step] });
+
+    expect((await p.cli('validate')).code).toBe(0);
+    expect(await p.json('run', 'main')).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('Cannot evaluate'),
+    });
+  },
+);

@@ -1,4 +1,5 @@
 import { parseRemote, refFault, remoteFault } from '../../checkout/remote.ts';
+import { constantOf } from '../../expression/expression.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
 import { reviewedCheckouts } from '../data-flow.ts';
@@ -23,9 +24,7 @@ export function* checkoutRules({ workflow, reader }: Compiled): Generator<Compla
 }
 
 function* checkValues({ at, remote, ref }: CheckoutStep): Generator<Complaint> {
-  const [location, name] = [remote, ref].map((value) =>
-    value?.references.length === 0 ? String(value.evaluate({ values: new Map(), misses: [] })) : undefined,
-  );
+  const [location, name] = [remote, ref].map((value) => constantOf(value)?.toString());
   const badRemote = location === undefined ? undefined : remoteFault(location);
   if (badRemote)
     yield { at: [...at, 'checkout'], rule: 'wrong-value', problem: badRemote, fix: 'Give a URL or a path.' };

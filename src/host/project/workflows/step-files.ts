@@ -1,4 +1,5 @@
 import { basename, extname, join, relative, resolve } from 'node:path';
+import { constantOf } from '../../../core/expression/expression.ts';
 import { sha256 } from '../../../core/hash.ts';
 import { type CommandWords, wordsOf } from '../../../core/shell/command-words.ts';
 import { GENERATED } from '../../../core/staging/copy-scope.ts';
@@ -87,8 +88,7 @@ async function expand(folder: string, pattern: string): Promise<string[]> {
  * folder.
  */
 export function codeFiles(step: TaskStep, folder: string): Promise<FileHashes> {
-  const { workdir } = step;
-  const fixed = workdir?.references.length === 0 ? String(workdir.evaluate({ values: new Map(), misses: [] })) : '.';
+  const fixed = String(constantOf(step.workdir) ?? '.');
   return hashFiles(folder, [...namedFiles(step, folder, resolve(folder, fixed)).code, ...step.code]);
 }
 
