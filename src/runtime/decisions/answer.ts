@@ -14,15 +14,13 @@ import { answersOf } from '../../core/decisions/answers.ts';
 import { whyNotApprover, whyNotCounted } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { sha256 } from '../../core/hash.ts';
-import { type JsonObject, sortKeys } from '../../core/json/json.ts';
-import { STDOUT } from '../../core/runs/evidence.ts';
+import { canonicalJson, type JsonObject } from '../../core/json/json.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import { placeComments } from '../review/place-comments.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { newText } from './correction/text.ts';
+import { correctedText, newText, withLineEndsOf } from './correction/text.ts';
 import { prepareAnswer, valuesFor } from './prepare-answer.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 import { signatureRequired } from './signed-answer.ts';
@@ -136,16 +134,12 @@ export function isRepeatedAnswer(runtime: Runtime, decision: Decision, reply: Re
   if (!given || (given.note ?? '').trim() !== (reply.note ?? '').trim()) return false;
   try {
     const { correction, comments, inputs = {} } = given;
-    if (
-      JSON.stringify(placeComments(runtime.evidence, decision, reply.comments), sortKeys) !==
-      JSON.stringify(comments, sortKeys)
-    )
-      return false;
+    const placed = placeComments(runtime.evidence, decision, reply.comments);
     const values = valuesFor(runtime, decision, reply, false) ?? {};
-    if (JSON.stringify(values, sortKeys) !== JSON.stringify(inputs, sortKeys)) return false;
+    if (canonicalJson([placed, values]) !== canonicalJson([comments, inputs])) return false;
     if (!correction) return newText(runtime, decision, reply, actor, false) === undefined;
-    const corrected = correction.file === undefined ? correction.records[STDOUT] : correction.files[correction.file];
-    return corrected?.hash === sha256(reply.text ?? '');
+    const corrected = correctedText(runtime, correction);
+    return withLineEndsOf(corrected, reply.text ?? '') === corrected;
   } catch (error) {
     if (error instanceof CountersignError) return false;
     throw error;

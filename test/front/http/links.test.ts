@@ -96,6 +96,18 @@ test('a link shows the content, a GET records nothing, and its form answers as a
   expect(JSON.stringify(server.log)).not.toContain(link.split('.').at(-1));
 });
 
+test.for(['draft/letter.md', { file: 'to.txt' }])('a correction sent twice is one answer: %j', async (editable) => {
+  const p = reviewing({}, { editable });
+  const { server, decision } = await atGate(p);
+  const link = await linkTo(p, decision);
+  const { text: page } = await server.get(link, PHONE);
+  const send = async (text: string) => (await submit(server, link, page, { option: 'approve', text })).status;
+
+  expect([await send('Dear\r\nboard'), await send('Dear\r\nboard'), await send('Dear\r\nall')]).toEqual([
+    303, 303, 409,
+  ]);
+});
+
 test('a link grants nothing else, and ends when it expires or links are revoked', async () => {
   const p = reviewing();
   const { server, decision } = await atGate(p);

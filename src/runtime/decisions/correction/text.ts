@@ -95,7 +95,7 @@ function readText({ evidence }: Runtime, path: string): string | undefined {
 }
 
 /** Browsers and editors change line ends by themselves, and that alone is not a correction. */
-function withLineEndsOf(model: string, text: string): string {
+export function withLineEndsOf(model: string, text: string): string {
   const plain = (given: string): string => given.replace(/\r\n?/g, '\n');
   if (plain(text).replace(/\n$/, '') === plain(model).replace(/\n$/, '')) return model;
   return model.includes('\r\n') ? plain(text).replaceAll('\n', '\r\n') : plain(text);
