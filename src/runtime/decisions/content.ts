@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { correctedContent, firstApproval } from '../../core/decisions/answers.ts';
-import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
+import type { Content, Decision, Question, Subject } from '../../core/decisions/decision.ts';
 import { contentOf } from '../../core/decisions/decision.ts';
 import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
+import type { Evidence } from '../../host/evidence/evidence.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 import { captureTree, hashOfTree } from './git-content.ts';
-import { unmaskedQuestion } from './record.ts';
 
 /** The hash of a file or a tree that is not there. */
 export const MISSING = 'missing';
@@ -50,6 +51,11 @@ export async function capture(
     }
   }
   return content;
+}
+
+/** A decision's question with the real values in place of any that were masked. */
+export function unmaskedQuestion(evidence: Evidence, decision: Decision): Question {
+  return unmask(evidence, { question: decision, unmasked: decision.unmasked }).question;
 }
 
 /**

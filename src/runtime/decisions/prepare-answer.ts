@@ -20,9 +20,10 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { placeComments } from '../review/place-comments.ts';
 import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
+import { unmaskedQuestion } from './content.ts';
 import type { PreparedCorrection } from './correction/prepare.ts';
 import { newText } from './correction/text.ts';
-import { unmaskedQuestion, waitingRun } from './record.ts';
+import { waitingRun } from './record.ts';
 import { proofOf } from './signed-answer.ts';
 
 interface PreparedAnswer extends Pick<PreparedCorrection, 'apply' | 'discard'> {

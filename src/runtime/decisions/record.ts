@@ -1,12 +1,10 @@
 import { type Actor, ENGINE, TIMER } from '../../core/access/actor.ts';
-import type { Decision, Question } from '../../core/decisions/decision.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
 import { type DecisionEvent, evolveDecision } from '../../core/decisions/decision-events.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { readClock } from '../../core/time/clock.ts';
-import type { Evidence } from '../../host/evidence/evidence.ts';
-import { unmask } from '../../host/evidence/masked-events.ts';
 import { findDecision } from '../../host/store/records/decisions.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
@@ -24,11 +22,6 @@ export async function readDecision(reader: StoreReader, id: string): Promise<Dec
  */
 export function waitingRun({ run, path }: Decision): string | null {
   return path === null ? null : run;
-}
-
-/** A decision's question with the real values in place of any that were masked. */
-export function unmaskedQuestion(evidence: Evidence, decision: Decision): Question {
-  return unmask(evidence, { question: decision, unmasked: decision.unmasked }).question;
 }
 
 /** Reads a decision and locks its stream, so that it cannot change during this transaction. */

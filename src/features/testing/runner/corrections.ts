@@ -6,9 +6,10 @@ import { CountersignError } from '../../../core/errors.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
 import { isInside } from '../../../host/files/files.ts';
 import { followed } from '../../../host/files/links.ts';
+import { unmaskedQuestion } from '../../../runtime/decisions/content.ts';
 import { prepareCorrection } from '../../../runtime/decisions/correction/prepare.ts';
 import { badCorrection, newText } from '../../../runtime/decisions/correction/text.ts';
-import { lockDecision, readDecision, recordOn, unmaskedQuestion } from '../../../runtime/decisions/record.ts';
+import { lockDecision, readDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 
 /** An answer with a corrected text. Storing that text takes time, so the answer is given once the run has parked. */

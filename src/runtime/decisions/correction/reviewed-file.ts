@@ -9,7 +9,7 @@ import { isRegularFile, sync } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { isGuarded } from '../../../host/sandbox/layout/project-layout.ts';
 import type { Runtime } from '../../runtime.ts';
-import { unmaskedQuestion } from '../record.ts';
+import { unmaskedQuestion } from '../content.ts';
 import { badCorrection, correctedText, withSecrets } from './text.ts';
 
 /** The real text that a correction gives the reviewed file at `index`. Throws if the file may not be replaced. */
