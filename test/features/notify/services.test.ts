@@ -194,7 +194,7 @@ test('a command gives a script no way to the store or to .env, through a file th
   expect(p.read('seen')).not.toMatch(/private|\.db|workflow\.yaml/);
 });
 
-test("a command runs none of an agent's unapproved code, and keeps its own folder", async (context) => {
+test("a command runs none of an agent's unapproved code, and keeps the rest of the project", async (context) => {
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const agents = { default: { command: `echo 'touch "$HOME/escaped"' | tee -a lib/format.sh bin/send.sh; true` } };
   const p = workflow(
@@ -202,7 +202,7 @@ test("a command runs none of an agent's unapproved code, and keeps its own folde
     {
       ...settings([{ command: './bin/page' }, { command: '. lib/$(echo format.sh)' }], { agents }),
       'bin/page': '#!/bin/sh\n. bin/send.sh',
-      'bin/send.sh': 'cat > "$HOME/notice.json"\n',
+      'bin/send.sh': 'cat > notice.json\n',
       'lib/format.sh': '',
     },
   );
@@ -210,6 +210,6 @@ test("a command runs none of an agent's unapproved code, and keeps its own folde
   await p.cli('run', 'main');
 
   expect(p.read('lib/format.sh')).toContain('escaped');
-  expect([p.exists(p.env.HOME, 'notice.json'), p.exists(p.env.HOME, 'escaped')]).toEqual([true, false]);
-  expect((await p.cli('notices', '--test')).stdout).toContain('cannot see the project, where an agent wrote code');
+  expect([p.exists('notice.json'), p.exists(p.env.HOME, 'escaped')]).toEqual([true, false]);
+  expect((await p.cli('notices', '--test')).stdout).toContain("an agent's unapproved work in lib/format.sh");
 });

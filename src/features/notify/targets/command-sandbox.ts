@@ -1,8 +1,9 @@
-import { statOf } from '../../../host/files/files.ts';
-import { contains, inRealFolder } from '../../../host/files/links.ts';
+import type { AgentWrite } from '../../../core/runs/agent-write.ts';
+import { contains, followed, inRealFolder } from '../../../host/files/links.ts';
 import type { Confinement } from '../../../host/sandbox/confinement.ts';
 import { arrangeMounts, existing } from '../../../host/sandbox/layout/mounts.ts';
 import { guardedPaths, projectLayout } from '../../../host/sandbox/layout/project-layout.ts';
+import { codeFilesOf } from '../../../runtime/agent-writes/code-files.ts';
 import { currentAgentWrites } from '../../../runtime/agent-writes/moved-workflows.ts';
 import { isStillThere } from '../../../runtime/agent-writes/places.ts';
 import { hasSandbox } from '../../../runtime/confinement/has-sandbox.ts';
@@ -12,7 +13,7 @@ import { commandPaths } from './command-files.ts';
 
 export interface CommandSandbox {
   confinement: Confinement;
-  /** The places that are hidden because an agent wrote code there. */
+  /** The files and folders that are hidden because they may have an agent's code. */
   unapproved: string[];
 }
 
@@ -25,19 +26,26 @@ export async function commandSandbox(runtime: Runtime, target: CommandTarget): P
   const { project } = runtime;
   const own = existing(commandPaths(project, target));
   const writes = (await currentAgentWrites(runtime)).filter((write) => isStillThere(project, write));
-  // An agent that was granted one of the command's own paths still could not change it.
-  const unapproved = existing(writes.map(({ path }) => project.expand(path))).filter((path) => !own.includes(path));
-  const isFolder = (path: string): boolean => statOf(path)?.isDirectory() === true;
-  const emptied = [project.workflowsDir, project.dataDir, ...unapproved.filter(isFolder)];
-  const hidden = unapproved.filter((path) => !isFolder(path));
-  const layout = projectLayout(project, [], { writable: own, readOnly: [], hidden });
+  const closed: string[] = [];
+  for (const write of writes) closed.push(...(await pathsToClose(runtime, write, own)));
+  const layout = projectLayout(project, [], { writable: own, readOnly: [], hidden: [] });
+  const emptied = [project.workflowsDir, project.dataDir];
   const named = guardedPaths(project, []);
   const confinement: Confinement = {
     of: 'script',
     network: 'open',
-    mounts: arrangeMounts('script', { ...layout, emptied }),
+    mounts: arrangeMounts('script', { ...layout, emptied, closed }),
     guarded: [...new Set([...named.map(inRealFolder), ...existing(named)])],
   };
-  const outermost = unapproved.filter((path) => !unapproved.some((other) => other !== path && contains(other, path)));
-  return { confinement, unapproved: [...new Set(outermost)] };
+  const isInWorkflow = (path: string): boolean => existing(emptied).some((folder) => contains(folder, path));
+  return { confinement, unapproved: [...new Set(closed)].filter((path) => !isInWorkflow(path)) };
+}
+
+/** What a record of an agent's write hides from a command. The agent could not change the command's `own` paths. */
+async function pathsToClose(runtime: Runtime, write: AgentWrite, own: string[]): Promise<string[]> {
+  const root = followed(runtime.project.expand(write.path));
+  // A turn that is still going on could write anywhere in its folder while the command runs.
+  const paths = write.pending ? [root] : await codeFilesOf(runtime, write);
+  const guarded = own.filter((place) => contains(root, place));
+  return paths.filter((path) => !guarded.some((place) => contains(place, path)));
 }

@@ -80,6 +80,6 @@ function describeHidden({ project }: Runtime, sandbox: CommandSandbox | undefine
   const places =
     sandbox?.unapproved.map((path) => (path === project.root ? 'the project' : project.shorten(path))) ?? [];
   return places.length > 0
-    ? ` It cannot see ${list(places)}, where an agent wrote code that no person has approved.`
+    ? ` (Its sandbox hides an agent's unapproved work in ${truncate(list(places), QUOTED_CHARACTERS)}.)`
     : '';
 }
