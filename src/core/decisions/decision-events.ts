@@ -2,7 +2,7 @@ import type { Recorded } from '../journal/events.ts';
 import type { Boot } from '../time/clock.ts';
 import type { Answer, AnswerData } from './answers.ts';
 import { correctedContent } from './answers.ts';
-import type { Decision, Presentation, Question } from './decision.ts';
+import type { ClockBehind, Decision, GateTimer, Presentation, Question } from './decision.ts';
 import { contentOf, timerOf } from './decision.ts';
 
 export type DecisionEvent =
@@ -15,8 +15,8 @@ export type DecisionEvent =
    * `boot`.
    */
   | { type: 'decision.clock_read'; decision: string; boot: Boot }
-  /** The system clock was changed by `jumpMs`, which is negative if it was set back. */
-  | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
+  /** The system clock was changed by `jumpMs`, which is negative if it was set back, and 0 if it is not known. */
+  | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number; behind?: ClockBehind }
   | { type: 'decision.reminded'; decision: string; remindBoot?: Boot | undefined }
   /** An approval that leaves the question open, because the gate needs more. */
   | ({ type: 'decision.answered'; decision: string } & AnswerData)
@@ -34,11 +34,12 @@ export function decisionId(event: DecisionEvent): string {
  */
 export function evolveDecision(
   before: Decision | undefined,
-  event: Recorded<DecisionEvent & { boot?: Boot }>,
+  event: Recorded<DecisionEvent & Pick<GateTimer, 'boot' | 'behind'>>,
 ): Decision {
   const decision = applyEvent(before, event);
-  const boot = event.type === 'decision.opened' ? timerOf(event.question)?.boot : event.boot;
-  return boot ? { ...decision, boots: [...(decision.boots ?? []), boot] } : decision;
+  const timer = event.type === 'decision.opened' ? timerOf(event.question) : undefined;
+  const { boot, behind } = timer && !timer.held ? timer : event;
+  return { ...decision, ...(boot && { boots: [...(decision.boots ?? []), boot] }), ...(behind && { behind }) };
 }
 
 function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
@@ -64,7 +65,8 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
       // Machines that share a store all use the store's clock. Shift every reading, so that each machine does not count
       // the same jump again.
       const boots = (decision.boots ?? []).map((boot) => ({ ...boot, at: boot.at + event.jumpMs }));
-      return { ...decision, deadline: event.deadline, boots };
+      const { behind: _, ...rest } = decision;
+      return { ...rest, deadline: event.deadline, boots };
     }
     case 'decision.announced':
       return { ...decision, deadline };

@@ -100,6 +100,16 @@ export interface GateTimer {
    * clock.
    */
   boot?: Boot;
+  /** For a timer that starts at once: set if the clock was then behind the journal. */
+  behind?: ClockBehind;
+}
+
+/** Evidence that a deadline was set by a clock that was too early, and that may be corrected while nobody watches. */
+export interface ClockBehind {
+  /** A later time that the clock had already shown. */
+  hadShown: number;
+  /** The deadline before the clock went back. It is missing if the timer started afterwards. */
+  deadline?: number;
 }
 
 /** Why a gate is asked again. `gate` is the path of the visit at which it was first asked. */
@@ -168,6 +178,7 @@ interface DecisionHistory {
    * One clock reading from each machine that has checked the running timer, used to detect changes of the system clock.
    */
   boots?: Boot[];
+  behind?: ClockBehind;
   deadline: number | null;
   /** Each time that the question was shown to a person who had not yet seen it on that channel. */
   presentations: Presentation[];

@@ -8,7 +8,7 @@ import type { DecisionEvent } from './decision-events.ts';
  * the timer.
  */
 export function nextTimerEvent(decision: Decision, { now, boot }: ClockReading): DecisionEvent | undefined {
-  const { id, status, deadline, presentations, boots = [] } = decision;
+  const { id, status, deadline, presentations, boots = [], behind } = decision;
   const timer = timerOf(decision);
   if (status !== 'open' || !timer || deadline === null) return undefined;
   const fullTime = now + timer.afterMs;
@@ -16,13 +16,24 @@ export function nextTimerEvent(decision: Decision, { now, boot }: ClockReading):
     boots.find((known) => known.id === boot?.id),
     boot,
   );
-  if (jumpMs) {
-    const moved = presentations.length > 0 ? Math.min(deadline + jumpMs, fullTime) : fullTime;
-    return { type: 'decision.timer_reset', decision: id, jumpMs, deadline: moved };
+  const reset = (jumpMs: number, moved: number): DecisionEvent => {
+    const known = behind ?? (jumpMs < 0 ? { hadShown: now - jumpMs, deadline } : undefined);
+    const isStillBehind = known !== undefined && now < known.hadShown;
+    return {
+      type: 'decision.timer_reset',
+      decision: id,
+      jumpMs,
+      deadline: moved,
+      ...(isStillBehind && { behind: known }),
+    };
+  };
+  if (jumpMs) return reset(jumpMs, presentations.length > 0 ? Math.min(deadline + jumpMs, fullTime) : fullTime);
+  if (jumpMs === undefined) {
+    // A timer with more than its full time left shows that the clock was set back, even with no reading to compare.
+    if (deadline - fullTime >= MIN_JUMP_MS) return reset(fullTime - deadline, fullTime);
+    // The deadline comes from a clock that was too early and has now caught up, so the difference is not downtime.
+    if (behind && now >= behind.hadShown) return reset(0, Math.min(behind.deadline ?? fullTime, fullTime));
   }
-  // A timer with more than its full time left shows that the clock was set back, even with no reading to compare.
-  if (jumpMs === undefined && deadline - fullTime >= MIN_JUMP_MS)
-    return { type: 'decision.timer_reset', decision: id, jumpMs: fullTime - deadline, deadline: fullTime };
   if (now >= deadline) return { type: 'decision.decided', decision: id, option: timer.option, note: null };
   return boot && jumpMs === undefined ? { type: 'decision.clock_read', decision: id, boot } : undefined;
 }

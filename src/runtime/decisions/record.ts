@@ -9,6 +9,7 @@ import { findDecision } from '../../host/store/records/decisions.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import type { Runtime } from '../runtime.ts';
+import { noteIfClockIsBehind } from './clock-behind.ts';
 
 export async function readDecision(reader: StoreReader, id: string): Promise<Decision> {
   const decision = await findDecision(reader.db, id);
@@ -42,7 +43,7 @@ export async function recordOn(
   const { now, boot } = readClock(runtime.clock);
   const plain = { ...event, at: now, actor: by };
   const startsTimer = decision.deadline === null && evolveDecision(decision, plain).deadline !== null;
-  const recorded = startsTimer && boot ? { ...plain, boot } : plain;
+  const recorded = startsTimer ? { ...plain, ...(boot && { boot }), ...(await noteIfClockIsBehind(tx, now)) } : plain;
   const run = waitingRun(decision);
   if (run && (event.type === 'decision.decided' || event.type === 'decision.withdrawn'))
     await appendFromOutside(runtime, tx, run, [recorded]);

@@ -6,7 +6,7 @@ import { readClock } from '../../../src/core/time/clock.ts';
 
 const MINUTE = 60_000;
 const YEAR = 365 * 24 * 60 * MINUTE;
-const BOOTS = { a: -5 * MINUTE, b: -900 * MINUTE };
+const BOOTS = { a: -5 * MINUTE, b: -900 * MINUTE, c: -MINUTE };
 
 /** A gate of ten minutes, which machine `a` opens at time 0. */
 function gate({ isSeen = false } = {}) {
@@ -67,6 +67,15 @@ test.for(['b', undefined])(
     expect([gate()(machine, 10), gate()(machine, 1, -YEAR)]).toEqual(['defaulted', 10]);
   },
 );
+
+test('a clock that went back, and is right again after a reboot, leaves the gate its first deadline', () => {
+  for (const wrongOn of ['a', 'b']) {
+    const [soon, late] = [gate(), gate()];
+
+    expect([soon(wrongOn, 1, -YEAR), soon('c', 4), soon('c', 10)]).toEqual([10, 6, 'defaulted']);
+    expect([late(wrongOn, 1, -YEAR), late('c', 11)]).toEqual([10, 'defaulted']);
+  }
+});
 
 test('a machine that sleeps in the middle of a reading does not seem to have had its clock set', () => {
   let asleep = 0;

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { findProject, openApp } from '../../../src/app/app.ts';
+import { readDecision } from '../../../src/runtime/decisions/record.ts';
 import { workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
 import { asked, decide, park } from './support.ts';
@@ -108,6 +110,38 @@ test('a timer that starts when its gate is seen keeps what is left of it when th
   const [{ deadline }] = await p.json('inbox');
   expect(Math.abs(Date.parse(deadline) - Date.parse('2029-01-07T09:10:00Z'))).toBeLessThan(2000);
 });
+
+test.for([false, true])(
+  'a timer that starts while the clock is behind the journal is not cut short by a reboot (held: %s)',
+  async (isHeld) => {
+    const settings = isHeld ? { notify: [{ command: 'false' }] } : {};
+    const p = workflow(soft('approve', '10m'), {
+      'countersign.yaml': settings,
+      'workflows/earlier/workflow.yaml': { steps: [{ set: { n: 1 } }] },
+    }).setClock('2030-01-07T09:00:00Z');
+    await p.cli('run', 'earlier');
+    p.jumpClock(-YEAR);
+    const { decision } = await park(p);
+    await p.cli('show', decision);
+    p.jumpClock(YEAR).advanceClock(120_000);
+
+    const project = findProject(p.root);
+    const afterReboot = async (time: string) => {
+      const now = Date.parse(time);
+      const clock = { now: () => now, uptime: () => ({ bootId: time, ms: 1000 }) };
+      const app = await openApp(project, { environment: p.env, clock });
+      return readDecision(app.store, decision).finally(() => app.close());
+    };
+
+    expect(await afterReboot('2030-01-07T09:02Z')).toMatchObject({
+      status: 'open',
+      deadline: Date.parse('2030-01-07T09:12Z'),
+    });
+    // By now the clock is right, so the time that the machine was off counts.
+    expect(await afterReboot('2030-01-07T09:12Z')).toMatchObject({ status: 'decided' });
+    expect((await p.json('audit')).ok).toBe(true);
+  },
+);
 
 test("--hold makes a run's soft gates hard, its children's too", async () => {
   const p = workflow(

@@ -13,6 +13,7 @@ import { formatBytes, truncate } from '../../../core/text/words.ts';
 import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
 import { newId } from '../../../host/ids.ts';
 import { ask } from '../../decisions/ask.ts';
+import { noteIfClockIsBehind } from '../../decisions/clock-behind.ts';
 import { capture, MISSING } from '../../decisions/content.ts';
 import { withBases } from '../../git/git-bases.ts';
 import { projectPath, reviewedPaths } from '../../reviewed/places.ts';
@@ -86,7 +87,10 @@ async function compose(
     masker,
     commitMessageOf(run, gate),
   );
-  return { id, draft: gateQuestion(run.state, gate, text, content, fields) };
+  const draft = gateQuestion(run.state, gate, text, content, fields);
+  const { store, clock } = run.runtime;
+  if (draft.timer) draft.timer = { ...draft.timer, ...(await noteIfClockIsBehind(store, clock.now())) };
+  return { id, draft };
 }
 
 function fieldsAt(run: ActiveRun, { step, scope }: Gate): Field[] {
