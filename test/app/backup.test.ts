@@ -1,5 +1,16 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { connect } from '../../src/host/store/sqlite/sqlite.ts';
 import { receiver, settings } from '../features/notify/support.ts';
@@ -55,6 +66,58 @@ test('a backup of a run in progress resumes elsewhere, and leaves the original a
     ['succeeded', 1],
   ]);
 });
+
+sqliteTest('a file that a step is writing is copied whole, or is named', async (context) => {
+  if (process.platform !== 'linux') context.skip('Only Linux shows which files are open.');
+  const write = (name: string, wait: string) => ({
+    run: `{ echo first; ${wait}; echo second; } > "$STATE_DIR/${name}"`,
+  });
+  const p = workflow({
+    steps: [
+      {
+        parallel: 2,
+        steps: [write('brief', 'until [ -e go ]; do sleep 0.05; done'), write('endless', 'sleep 600')],
+      },
+    ],
+  });
+  const state = (name: string) => `.countersign/state/main/${name}`;
+  const copyOf = (name: string) => `../backup/files/state/main/${name}`;
+  p.start('run', 'main');
+  await until(() => ['brief', 'endless'].every((name) => p.exists(state(name)) && p.read(state(name))));
+
+  const backingUp = p.cli('backup', '../backup', '--json');
+  await until(() => p.exists(copyOf('brief')));
+  p.write({ 'workflows/main/go': '' });
+
+  expect(await backingUp).toMatchObject({ code: 1, json: { incomplete: [state('endless')] } });
+  expect(p.read(copyOf('brief'))).toBe('first\nsecond\n');
+  expect(await workflow(GATED).cli('restore', p.path('../backup'), '--json')).toMatchObject({
+    code: 1,
+    json: { audit: { damage: [{ place: state('endless') }] } },
+  });
+});
+
+sqliteTest(
+  'a restored run asks before a once step, unless it is known not to have moved since the backup',
+  async () => {
+    const p = workflow(
+      { steps: [{ checkpoint: 'Pay?' }, { workflow: 'pay' }] },
+      { 'workflows/pay/workflow.yaml': { steps: [{ id: 'pay', run: 'echo paid >> ledger', once: true }] } },
+    );
+    await p.json('run', 'main');
+    const { path } = await p.json('backup');
+
+    await p.json('restore', path, '--force');
+    expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+
+    for (const _ of [1, 2]) await p.json('restore', path, '--force');
+    expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'waiting' });
+    expect(await p.json('inbox')).toMatchObject([{ kind: 'once', message: expect.stringContaining('restored') }]);
+    expect(await answerOpen(p, 'done')).toMatchObject({ run_status: 'succeeded' });
+    expect(p.read('workflows/pay/ledger')).toBe('paid\n');
+    expect(await p.json('audit')).toMatchObject({ ok: true });
+  },
+);
 
 sqliteTest('restore replaces a history only when forced, even a damaged one, and keeps it aside', async () => {
   const p = workflow({ steps: [mark('one')] });
@@ -121,7 +184,11 @@ test('a link that was sent before a backup still opens after the restore, until 
   const [original, copy] = [workflow(GATED, files), workflow(GATED, files)];
   await original.cli('run', 'main');
   const { pathname, search } = new URL(JSON.parse(hook.taken[0].body).data.url);
-  await copy.cli('restore', (await original.json('backup')).path);
+  const { path } = await original.json('backup');
+  await copy.cli('restore', path);
+  expect(String(gunzipSync(readFileSync(join(path, 'tables.jsonl.gz'))))).not.toContain(
+    original.read(path, 'keys/link-key'),
+  );
   const server = await serve(copy);
   const open = async () => (await server.get(pathname + search, { token: null })).status;
 
@@ -146,11 +213,29 @@ sqliteTest('what was revoked after a backup stays revoked, however often the bac
   await p.json('token', 'revoke', '--links');
   expect(await p.cli('passkey', 'reset', 'lead')).toMatchObject({ code: 0 });
 
-  for (const _ of [1, 2]) {
-    expect(await p.json('restore', path, '--force')).toMatchObject({ audit: { ok: true } });
+  await p.json('token', 'create', 'later');
+  await p.json('token', 'revoke', 'later');
+  const [file, log] = ['countersign.db', 'revocations.jsonl'].map((name) => p.path('.countersign/store', name));
+
+  for (const damage of [() => writeFileSync(file, 'not a database'.repeat(100)), () => rmSync(file), () => {}]) {
+    damage();
+    expect(await p.json('restore', path, '--force')).toMatchObject({
+      unconfirmed_credentials: [],
+      audit: { ok: true },
+    });
+    expect(await p.json('token', 'list', '--all')).toContainEqual(
+      expect.objectContaining({ name: 'later', status: 'revoked' }),
+    );
 
     expect(await p.json('token', 'list')).toMatchObject([{ name: 'safe' }]);
     expect(linkKey()).not.toBe(leakedKey);
     expect(await p.json('passkey', 'reset', 'lead')).toMatchObject({ error: { message: 'lead has no passkey.' } });
   }
+
+  rmSync(log);
+  await p.json('restore', path, '--force');
+  expect(await p.json('token', 'list')).toMatchObject([{ name: 'safe' }]);
+  expect((await workflow(GATED).cli('restore', path)).stdout).toMatch(
+    /no record of what was revoked(?=.*token "stolen")(?=.*passkey code of lead)/s,
+  );
 });

@@ -5,6 +5,7 @@ import { sha256 } from '../../core/hash.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import { findSession } from '../../host/store/records/access.ts';
+import { recordRevocations } from '../../runtime/access/revocation-log.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 
@@ -21,7 +22,7 @@ export async function endSession(app: App, id: string, by: Actor): Promise<void>
   await app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
     if ((await findSession(tx.db, 'id', id))?.endedAt === null)
-      await tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'session.ended', session: id })]);
+      await recordRevocations(app, tx, [newEvent(app, by, { type: 'session.ended', session: id })]);
   });
 }
 

@@ -10,6 +10,7 @@ import { suggest } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { newId } from '../../host/ids.ts';
 import { findToken, findTokenMaker, listTokens, replaceLinkKey } from '../../host/store/records/access.ts';
+import { recordRevocations } from '../../runtime/access/revocation-log.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import { personChannels } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
@@ -83,8 +84,9 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
       const hint = suggest(nameOrId, [...new Set(unrevoked.map(({ name }) => name))]);
       throw new CountersignError('not_found', `There is no token "${nameOrId}" to revoke.`, { hint });
     }
-    await tx.append(
-      PROJECT_STREAM,
+    await recordRevocations(
+      app,
+      tx,
       matching.map(({ id }) => newEvent(app, by, { type: 'token.revoked', token: id })),
     );
     return matching.map((token) => tokenView({ ...token, revokedAt: now }, now));
@@ -95,7 +97,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
 export async function revokeLinks(app: App, by: Actor): Promise<void> {
   refuseStep(by, 'revoke links');
   await app.store.write(async (tx) => {
-    await tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'links.revoked' })]);
+    await recordRevocations(app, tx, [newEvent(app, by, { type: 'links.revoked' })]);
     await replaceLinkKey(tx.db);
   });
 }

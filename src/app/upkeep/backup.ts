@@ -1,20 +1,24 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
+import { isEnded, type RunStatus } from '../../core/runs/run-events.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { isDiskFull } from '../../host/disk/disk.ts';
 import { copyTree } from '../../host/files/copy-tree.ts';
 import { isInside, removeTree, statOf } from '../../host/files/files.ts';
 import { packageVersion } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
-import type { RowBatch } from '../../host/store/backend.ts';
+import type { Row, RowBatch } from '../../host/store/backend.ts';
 import { MIGRATIONS } from '../../host/store/migrations/migrate.ts';
 import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
 import { dump } from '../../host/store/upkeep/dump.ts';
 import { writeDump } from '../../host/store/upkeep/dump-file.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
+import { noteBackup } from '../../runtime/access/revocation-log.ts';
 import type { App } from '../app.ts';
 import { backUpKeys, refuseTooManyBackups } from './key-files.ts';
+import { WholeFiles } from './whole-files.ts';
 
 const MAX_TRIES = 3;
 
@@ -42,16 +46,24 @@ async function fill(app: App, folder: BackupFolder, created_at: string): Promise
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     let manifest: Manifest | undefined;
     try {
-      const { runs, files } = await copyInto(app, folder);
+      const { runs, files, incomplete } = await copyInto(app, folder);
       // A run that was pruned meanwhile has its rows in the copy, and perhaps not its files.
       const left = await runIds(app.store.db);
       const facts = { countersign: packageVersion(), format: Object.keys(MIGRATIONS).length, created_at };
       if (runs.every((run) => left.has(run)))
-        manifest = await folder.seal({ ...facts, runs: runs.length, files, keys: await backUpKeys(app, folder) });
+        manifest = await folder.seal({
+          ...facts,
+          runs: runs.length,
+          files,
+          incomplete,
+          keys: await backUpKeys(app, folder),
+        });
     } finally {
       if (!manifest) for (const part of [folder.tables, folder.files, folder.keys]) await removeTree(part);
     }
-    if (manifest) return { path: folder.path, ...manifest };
+    if (!manifest) continue;
+    noteBackup(app, manifest);
+    return { path: folder.path, ...manifest };
   }
   throw refusal('pruning', 'Runs were pruned each time that the backup was made.', 'Try again when that has ended.');
 }
@@ -73,14 +85,30 @@ function realPathOf(path: string): string {
 }
 
 /** Rows first: a file is on the disk before the event that names it, so all that they name is there to copy. */
-async function copyInto({ project, store }: App, folder: BackupFolder): Promise<{ runs: string[]; files: number }> {
-  const runs: string[] = [];
-  await writeDump(folder.tables, notingRuns(dump(store.backend), runs));
+async function copyInto(
+  { project, store, evidence }: App,
+  folder: BackupFolder,
+): Promise<{ runs: string[]; files: number; incomplete: string[] }> {
+  const rows: Row[] = [];
+  await writeDump(folder.tables, rowsToSave(dump(store.backend), rows));
+  const runs = rows.map(({ id }) => String(id));
+  const unended = rows.flatMap(({ id, status }) => (isEnded(status as RunStatus) ? [] : String(id)));
+  // An attempt's own folder needs no such care: if the attempt is not finished in the rows, it is started again.
+  const writable = [
+    project.stateDir(''),
+    ...unended.flatMap((run) => [evidence.workspace(run), evidence.path(run, CHECKOUTS_FOLDER)]),
+  ];
+
+  const whole = new WholeFiles();
   const others = dataFolders(project).filter((data) => data !== project.runsDir);
   let files = 0;
-  for (const from of [...runs.map((run) => join(project.runsDir, run)), ...others])
-    files += await copyTree(from, join(folder.files, from.slice(project.dataDir.length)));
-  return { runs, files };
+  for (const from of [...runs.map((run) => join(project.runsDir, run)), ...others]) {
+    const watched = writable.filter((path) => `${path}/`.startsWith(`${from}/`));
+    files += await copyTree(from, join(folder.files, from.slice(project.dataDir.length)), (source, copy) => {
+      if (watched.some((path) => isInside(path, source.toString()))) whole.note(source, copy);
+    });
+  }
+  return { runs, files, incomplete: (await whole.settle()).map((path) => project.shorten(path)) };
 }
 
 /** The folders of `.countersign/` beside the store. */
@@ -89,9 +117,10 @@ export function dataFolders({ dataDir, storeDir }: Project): string[] {
   return paths.filter((path) => path !== storeDir && statOf(path)?.isDirectory());
 }
 
-async function* notingRuns(batches: AsyncIterable<RowBatch>, runs: string[]): AsyncGenerator<RowBatch> {
+/** Leaves out the key that signs links, and adds each run's id and status to `runs`. */
+async function* rowsToSave(batches: AsyncIterable<RowBatch>, runs: Row[]): AsyncGenerator<RowBatch> {
   for await (const batch of batches) {
-    if (batch.table === 'runs') runs.push(...batch.rows.map(({ id }) => String(id)));
-    yield batch;
+    if (batch.table === 'runs') runs.push(...batch.rows.map(({ id = null, status = null }) => ({ id, status })));
+    if (batch.table !== 'link_key') yield batch;
   }
 }

@@ -8,6 +8,7 @@ import {
   renameSync,
   rmSync,
   symlinkSync,
+  writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
@@ -20,11 +21,12 @@ import { entriesOf } from '../../host/files/entries.ts';
 import { isInside, statOf, sync } from '../../host/files/files.ts';
 import { newId } from '../../host/ids.ts';
 import type { Project } from '../../host/project/project.ts';
+import { linkKey } from '../../host/store/records/access.ts';
 import type { BackupFolder } from '../../host/store/upkeep/backup-folder.ts';
 import type { App } from '../app.ts';
 
-/** Copies the features' private keys into a backup, and returns their names. */
-export async function backUpKeys({ project, features, warn }: App, folder: BackupFolder): Promise<string[]> {
+/** Copies the key that signs links and the features' private keys into a backup, and returns the names of the latter. */
+export async function backUpKeys({ project, store, features, warn }: App, folder: BackupFolder): Promise<string[]> {
   const files: string[] = [];
   // On a full disk a key that is not there yet cannot be made, and the rest of the backup is needed all the more.
   for (const { upkeep } of features) files.push(...((await upkeep?.keyFiles?.(project).catch(unlessDiskFull)) ?? []));
@@ -33,7 +35,9 @@ export async function backUpKeys({ project, features, warn }: App, folder: Backu
     hideKeysFromSteps(project, folder);
   } catch (error) {
     unlessDiskFull(error);
-    warn("This backup has no signing key, since the project's disk is too full to note that steps must not read it.");
+    warn(
+      "This backup has no signing keys, since the project's disk is too full to note that steps must not read them.",
+    );
     return [];
   }
   for (const file of files) {
@@ -41,6 +45,7 @@ export async function backUpKeys({ project, features, warn }: App, folder: Backu
     copyFileSync(file, copy);
     sync(copy);
   }
+  writeFileSync(folder.linkKey, await linkKey(store.db), { mode: 0o600, flush: true });
   sync(folder.keys);
   return files.map((file) => basename(file));
 }

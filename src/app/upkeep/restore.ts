@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
 import { count } from '../../core/text/words.ts';
@@ -9,7 +9,7 @@ import { removeTree, statOf, sync } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import { refuseProblems } from '../../host/project/workflows/definitions.ts';
-import type { Backend } from '../../host/store/backend.ts';
+import type { Backend, RowBatch } from '../../host/store/backend.ts';
 import { MIGRATIONS, migrate, tooNew } from '../../host/store/migrations/migrate.ts';
 import { embedded } from '../../host/store/sqlite/embedded.ts';
 import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
@@ -20,13 +20,17 @@ import { connectPostgres, refuseNetworkFolder } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
 import { hideKeysFromSteps, restoreKeys } from './key-files.ts';
-import { readReplacedEvents, repeatRevocations } from './revocations.ts';
+import { recordRestore } from './put-back-runs.ts';
+import { readReplacedStore } from './replaced-store.ts';
+import { repeatRevocations } from './revocations.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 
 export interface Restored {
   backup: Manifest;
   /** Where the history that it replaced is kept. */
   replaced: string | null;
+  /** The credentials that work, if nothing here says which of them were revoked after the backup. */
+  unconfirmed_credentials: string[];
   audit: Audit;
 }
 
@@ -53,6 +57,7 @@ export async function restore(project: Project, path: string, { force }: { force
     mkdirSync(staged, { recursive: true, mode: 0o700 });
     files = await copyTree(folder.files, join(staged, 'files'));
     await copyTree(folder.keys, join(staged, 'keys'));
+    rmSync(join(staged, 'keys', basename(folder.linkKey)), { force: true });
     const backend = settings.store ? await connectPostgres(project, process.env, settings.store) : embedded(stagedFile);
     await fill(backend, folder, manifest).finally(() => backend.close());
   } catch (error) {
@@ -60,7 +65,7 @@ export async function restore(project: Project, path: string, { force }: { force
     throw error;
   }
 
-  const replacedEvents = await readReplacedEvents(project);
+  const before = await readReplacedStore(project);
   const replaced = setAside(project);
   for (const name of statOf(join(staged, 'files')) ? readdirSync(join(staged, 'files')) : [])
     renameSync(join(staged, 'files', name), join(project.dataDir, name));
@@ -71,9 +76,17 @@ export async function restore(project: Project, path: string, { force }: { force
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 
   const app = await openApp(project, { create: true, evenIfLost: true });
-  const report = await repeatRevocations(app, replacedEvents)
-    .then(() => audit(app))
-    .finally(() => app.close());
+  let unconfirmed_credentials: string[];
+  let report: Audit;
+  try {
+    unconfirmed_credentials = await repeatRevocations(app, manifest, before.events);
+    await recordRestore(app, before);
+    report = await audit(app);
+  } finally {
+    await app.close();
+  }
+  for (const place of manifest.incomplete ?? [])
+    report.damage.push({ place, problem: 'a step was writing it when the backup was made, so it may be incomplete' });
   // The journal has no hashes of state or workspaces, so only the count can tell that some are gone.
   if (files < manifest.files) {
     const problem = `it has lost ${manifest.files - files} of the ${count(manifest.files, 'file')} that it was made with`;
@@ -83,7 +96,7 @@ export async function restore(project: Project, path: string, { force }: { force
     const problem = `it has lost ${name}. Unless the project has that key, copy it into ${project.shorten(project.storeDir)}/`;
     report.damage.push({ place: folder.keys, problem });
   }
-  return { backup: manifest, replaced, audit: { ...report, ok: report.damage.length === 0 } };
+  return { backup: manifest, replaced, unconfirmed_credentials, audit: { ...report, ok: report.damage.length === 0 } };
 }
 
 /** The rows go into tables of their own format, which are then migrated like any older store. */
@@ -96,8 +109,14 @@ async function fill(backend: Backend, folder: BackupFolder, { format }: Manifest
     await backend.db.schema.createSchema('countersign').execute();
   }
   await migrate(backend, Object.fromEntries(Object.entries(MIGRATIONS).slice(0, format)));
-  await load(backend, readDump(folder.tables));
+  await load(backend, rowsOf(folder));
   await migrate(backend);
+}
+
+/** Without its link key a backup gets the new one that the migrations made. Older backups have it among their tables. */
+async function* rowsOf({ tables, linkKey }: BackupFolder): AsyncGenerator<RowBatch> {
+  yield* readDump(tables);
+  if (statOf(linkKey)?.size) yield { table: 'link_key', rows: [{ secret: readFileSync(linkKey, 'utf8') }] };
 }
 
 function hasHistory(project: Project): boolean {

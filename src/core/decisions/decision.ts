@@ -137,7 +137,7 @@ export interface QuestionKinds {
   };
   /** An agent has ended its turn to ask something. */
   yield: BlocksRun & { content?: Content[] };
-  /** A step with `once` is about to start a second time. */
+  /** A step with `once` is about to start a second time, or may be, after a restore. */
   once: BlocksRun;
   /** A step's output is unusual, and the step has `on_drift: ask`. */
   drift: BlocksRun;

@@ -28,8 +28,11 @@ type WorkflowEvent =
   /** `milestones` are the hashes of the run's milestones before `head`, if it had any. */
   | { type: 'workflow.run_pruned'; run: string; head: Head; milestones?: string[] };
 
-/** The project's stream lists the workflows, so that `audit` detects a workflow's stream that was deleted. */
-type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
+type ProjectEvent =
+  /** The project's stream lists the workflows, so that `audit` detects a workflow's stream that was deleted. */
+  | { type: 'project.workflow_added'; workflow: string }
+  /** A backup was restored. `runs` are the top-level runs that may have gone further than it shows. */
+  | { type: 'project.restored'; runs: string[] };
 
 /** Every event, by what it is about. A feature adds its own here, with `declare module`. */
 export interface EventsByTopic {

@@ -105,13 +105,17 @@ function describeEnd({ result }: AttemptRecord): string {
   return result?.status === 'succeeded' ? 'succeeded.' : 'was cut short, perhaps after it had done its work.';
 }
 
-export function onceQuestion(state: RunState, visit: Visit<TaskStep>, earlier: AttemptRecord): Draft {
+/** `earlier` is the attempt that the journal has. Without one, the run comes from a backup that may not show it. */
+export function onceQuestion(state: RunState, visit: Visit<TaskStep>, earlier: AttemptRecord | undefined): Draft {
+  const doubt = earlier
+    ? `has already started in this run. That attempt ${describeEnd(earlier)}`
+    : 'this run was restored from a backup. The step may have run after that backup was made.';
   return {
     ...askedAt(state, visit),
     kind: 'once',
-    message: `"${visit.step.id}" may run only once, and has already started in this run. That attempt ${describeEnd(earlier)}`,
+    message: `"${visit.step.id}" may run only once, and ${doubt}`,
     options: [
-      { id: 'rerun', label: 'Run it again', effect: 'starts the step again' },
+      { id: 'rerun', label: earlier ? 'Run it again' : 'Run it', effect: `starts the step${earlier ? ' again' : ''}` },
       { id: 'done', label: 'It is done', effect: 'goes on without running it' },
       stopChoice(visit),
     ],

@@ -6,6 +6,7 @@ export const receipts: Feature = {
   upkeep: {
     keyFiles: async (project) => [(await import('./signing-key.ts')).ensureKeyFile(project)],
     revocations: ['passkey.reset'],
+    credentials: async (runtime) => (await import('./passkeys/manage.ts')).describePasskeys(runtime),
   },
   alertFor: passkeyAlert,
   signatures: {

@@ -12,7 +12,11 @@ const SLASH = Buffer.from('/');
  * are preserved. Pipes, sockets and files that vanish meanwhile are skipped. `fs.cp` fails on each of those, and does
  * not sync.
  */
-export async function copyTree(from: string | Buffer, to: string | Buffer): Promise<number> {
+export async function copyTree(
+  from: string | Buffer,
+  to: string | Buffer,
+  beforeFile?: (source: Buffer, copy: Buffer) => void,
+): Promise<number> {
   const folder = await stat(from).catch(unlessGone);
   const entries = await readdir(from, { ...AS_BYTES, withFileTypes: true }).catch(unlessGone);
   if (!folder || !entries) return 0;
@@ -23,12 +27,11 @@ export async function copyTree(from: string | Buffer, to: string | Buffer): Prom
     const under = (parent: string | Buffer): Buffer => Buffer.concat([Buffer.from(parent), SLASH, entry.name]);
     const [source, copy] = [under(from), under(to)];
     try {
-      if (entry.isDirectory()) files += await copyTree(source, copy);
+      if (entry.isDirectory()) files += await copyTree(source, copy, beforeFile);
       else if (entry.isSymbolicLink()) await symlink(await readlink(source, AS_BYTES), copy);
       else if (entry.isFile()) {
-        await copyFile(source, copy, constants.COPYFILE_FICLONE);
-        const { atime, mtime } = await stat(source);
-        await utimes(copy, atime, mtime);
+        beforeFile?.(source, copy);
+        await copyWithTimes(source, copy);
         sync(copy);
         files++;
       }
@@ -40,6 +43,12 @@ export async function copyTree(from: string | Buffer, to: string | Buffer): Prom
   return files;
 }
 
-function unlessGone(error: unknown): undefined {
+export async function copyWithTimes(source: Buffer, copy: Buffer): Promise<void> {
+  await copyFile(source, copy, constants.COPYFILE_FICLONE);
+  const { atime, mtime } = await stat(source);
+  await utimes(copy, atime, mtime);
+}
+
+export function unlessGone(error: unknown): undefined {
   if (codeOf(error) !== 'ENOENT') throw error;
 }

@@ -4,6 +4,7 @@ import { isSideRun } from '../../core/runs/purpose.ts';
 import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/workflows/step-files.ts';
+import { wasPutBack } from '../../host/store/journal/restores.ts';
 import { ask } from '../decisions/ask.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { mayStart } from '../reviewed/around-step.ts';
@@ -15,8 +16,12 @@ import { mayStart } from '../reviewed/around-step.ts';
 export async function checkBeforeAttempt(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
   const { state } = run;
   const { step, scope, own } = visit;
-  const earlier = step.once && !own.mayRepeat ? state.started.get(instanceKey(step, scope.items)) : undefined;
-  if (earlier) return void ask(run, onceQuestion(state, visit, earlier));
+  if (step.once && !own.mayRepeat) {
+    const earlier = state.started.get(instanceKey(step, scope.items));
+    const root = state.created.ancestors[0]?.run ?? run.id;
+    if (earlier || (await wasPutBack(run.runtime.store.db, root)))
+      return void ask(run, onceQuestion(state, visit, earlier));
+  }
   if (!(await mayStart(run, visit))) return undefined;
 
   const before = (Object.hasOwn(run.definition.code, step.address) && run.definition.code[step.address]) || {};

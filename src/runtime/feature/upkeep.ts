@@ -3,6 +3,7 @@ import type { Histories, Rename } from '../../core/journal/rename.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Database } from '../../host/store/tables.ts';
+import type { Runtime } from '../runtime.ts';
 
 /** What `rename`, `prune`, `backup` and `audit` need to know of a feature's events and tables. */
 export interface Upkeep {
@@ -18,6 +19,8 @@ export interface Upkeep {
   keyFiles?(project: Project): Promise<string[]>;
   /** Its events in the project's stream that take away someone's access. A restore repeats those made after the backup. */
   revocations?: Recorded['type'][];
+  /** Names its credentials that work now. A restore lists them if it cannot know what was revoked after the backup. */
+  credentials?(runtime: Runtime): Promise<string[]>;
   /** Deletes what it keeps outside the journal from before a time, when runs of that age are pruned. */
   prune?(db: Database, before: number): Promise<void>;
   /** The files of evidence that one of its events names. */

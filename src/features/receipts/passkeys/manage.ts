@@ -6,6 +6,7 @@ import { CountersignError, refusal } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
 import { isoTime } from '../../../core/time/clock.ts';
+import { recordRevocations } from '../../../runtime/access/revocation-log.ts';
 import { withFeatures } from '../../../runtime/feature/feature.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { RECEIPT_LIMITS } from '../model/limits.ts';
@@ -49,6 +50,19 @@ export async function passkeys({ store }: Runtime, only?: string): Promise<Passk
   );
 }
 
+/** Names each passkey and unused enrolment code, as `restore` lists them. */
+export async function describePasskeys({ store, clock }: Runtime): Promise<string[]> {
+  const events = await passkeyEvents(store.db);
+  return [...new Set(events.map(({ name }) => name))].flatMap((name) => {
+    const { keys, invitation } = keysOf(events, name);
+    const isInvited = invitation !== undefined && invitation.expiresAt > clock.now();
+    return [
+      ...keys.map(({ label }) => `the passkey "${label}" of ${name}`),
+      ...(isInvited ? [`the passkey code of ${name}`] : []),
+    ];
+  });
+}
+
 /** Makes the code with which a person who is signed in enrols their first passkey. It replaces any earlier code. */
 export async function invite(runtime: Runtime, name: string, by: Actor): Promise<Invitation> {
   requireOperator(runtime, by, 'invite someone to enrol a passkey');
@@ -79,7 +93,7 @@ export function reset(runtime: Runtime, name: string, by: Actor): Promise<number
         throw new CountersignError('not_found', `${name} has no passkey.`, {
           hint: '"countersign passkey list" shows who has.',
         });
-      await tx.append(PROJECT_STREAM, [newEvent(runtime, by, { type: 'passkey.reset', name })]);
+      await recordRevocations(runtime, tx, [newEvent(runtime, by, { type: 'passkey.reset', name })]);
       return keys.length;
     }),
   );

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { backup as makeBackup } from '../../../app/upkeep/backup.ts';
 import { count } from '../../../core/text/words.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
-import type { Command } from '../command.ts';
-import { oneLine } from '../render/text.ts';
+import { type Command, EXIT } from '../command.ts';
+import { lines, oneLine } from '../render/text.ts';
 
 export const backup: Command = {
   usage: 'backup [folder]',
@@ -14,6 +14,13 @@ export const backup: Command = {
     const app = await session.app();
     const made = await makeBackup(app, folder && resolve(session.cwd, folder));
     const what = `${count(made.runs, 'run')} and ${count(made.files, 'file')}`;
-    return { json: made, text: () => `${session.style.mark('ok')} Backed up ${what} to ${oneLine(made.path)}` };
+    const { incomplete = [] } = made;
+    const text = (): string =>
+      lines(
+        `${session.style.mark(incomplete.length > 0 ? 'failed' : 'ok')} Backed up ${what} to ${oneLine(made.path)}`,
+        ...incomplete.map((path) => `A step kept writing ${oneLine(path)}, so its copy may be incomplete.`),
+        incomplete.length > 0 && 'Back up again when that step has ended.',
+      );
+    return { json: made, text, exit: incomplete.length > 0 ? EXIT.failed : EXIT.done };
   },
 };

@@ -21,6 +21,12 @@ export function projectAndWorkflowHeads(db: Database): Promise<{ id: string; seq
     .execute();
 }
 
+/** The latest hash of every stream. */
+export async function streamHashes(db: Database): Promise<Map<string, string>> {
+  const rows = await db.selectFrom('streams').select(['id', 'hash']).execute();
+  return new Map(rows.map(({ id, hash }) => [id, hash]));
+}
+
 /** The latest sequence number of each run's stream, for the runs that have not ended or for the given ids. */
 export async function runHeads(db: Database, which: 'active' | string[]): Promise<RunHead[]> {
   if (which.length === 0) return [];

@@ -15,14 +15,18 @@ export interface Manifest {
   files: number;
   /** The names of the files in `keys/`. A backup by release 0.1.0 has none. */
   keys?: string[];
+  /** The files, by their paths from the project, that a step was writing for as long as the backup waited. */
+  incomplete?: string[];
 }
 
-/** A backup: `backup.json`, the store's rows, features' private keys under `keys/`, and under `files/` the rest of `.countersign/`. */
+/** A backup: `backup.json`, the store's rows, private keys under `keys/`, and under `files/` the rest of `.countersign/`. */
 export class BackupFolder {
   readonly path: string;
   readonly tables: string;
   readonly files: string;
   readonly keys: string;
+  /** The key that signs links. It is kept out of the tables, which steps may be able to read. */
+  readonly linkKey: string;
   readonly #manifest: string;
 
   constructor(path: string) {
@@ -30,6 +34,7 @@ export class BackupFolder {
     this.tables = join(path, 'tables.jsonl.gz');
     this.files = join(path, 'files');
     this.keys = join(path, 'keys');
+    this.linkKey = join(this.keys, 'link-key');
     this.#manifest = join(path, 'backup.json');
   }
 
