@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { spelledJson } from '../../../core/json/spelling.ts';
+import { sourcesOf } from '../../../core/next/consent/sources.ts';
 import type { Fingerprint } from '../../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
@@ -22,7 +23,7 @@ import { inItsHistory } from '../review/shared-history.ts';
 import { loadReviewState } from '../store/review-state.ts';
 import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
 import { itemsAround, seriesOf, seriesPartsOf } from './series.ts';
-import { SourceProfiler } from './source-profiler.ts';
+import type { SourceProfiler } from './source-profiler.ts';
 
 /** The rules that `on_drift` acts on. They judge this run's data, whereas the others judge a trend or a remark. */
 const STOPPING = new Set<Rule>([
@@ -40,7 +41,7 @@ const ITEM_CHARACTERS = 80;
 
 /** What all the attempts of a run share. */
 interface Shared {
-  profiler: SourceProfiler;
+  profiler?: SourceProfiler;
   firstName: string | undefined;
 }
 
@@ -49,20 +50,25 @@ const perRun = new WeakMap<ActiveRun, Shared>();
 /** Profiles each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
 export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
-  const { profiler, firstName } = perRun.get(run) ?? (await beginRun(run));
-  const inputs = profiler
-    .inputs(visit, fingerprints, mask)
-    .map((input) => ({ ...input, name: masker.name(input.name) }));
+  const shared = perRun.get(run) ?? (await beginRun(run));
+  const { firstName } = shared;
+  const hasInputs = fingerprints.length > 0 || sourcesOf(run.state, visit).length > 0;
+  const inputs = (hasInputs ? (await profilerOf(run, shared)).inputs(visit, fingerprints, mask) : []).map((input) => ({
+    ...input,
+    name: masker.name(input.name),
+  }));
 
   return async (judged) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return judged;
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
+    const hasOutputs = Object.keys({ ...judged.files, ...judged.records }).length > 0;
+    const profiler = hasOutputs ? await profilerOf(run, shared) : undefined;
     const profiled: AttemptProfile = {
       seriesParts: seriesPartsOf(run.state, visit, firstName),
       ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
-      sources: [...inputs, ...profiler.outputs(attempt, mask)],
-      crash: profiler.crash(attempt, mask),
+      sources: [...inputs, ...(profiler?.outputs(attempt, mask) ?? [])],
+      crash: profiler?.crash(attempt, mask),
     };
     const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
     if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return result;
@@ -74,9 +80,16 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
 async function beginRun(run: ActiveRun): Promise<Shared> {
   const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
   // A parallel attempt may have got here first.
-  const shared = perRun.get(run) ?? { profiler: new SourceProfiler(run), firstName };
+  const shared = perRun.get(run) ?? { firstName };
   perRun.set(run, shared);
   return shared;
+}
+
+/** The profiler has the parsers of every format, so it is loaded only when there is something to read. */
+async function profilerOf(run: ActiveRun, shared: Shared): Promise<SourceProfiler> {
+  const { SourceProfiler } = await import('./source-profiler.ts');
+  shared.profiler ??= new SourceProfiler(run);
+  return shared.profiler;
 }
 
 function withProfile({ runtime }: ActiveRun, attempt: AttemptRecord, profiled: AttemptProfile): AttemptResult {
