@@ -8,26 +8,49 @@ const read = (...path) => readFileSync(join(root, ...path), 'utf8');
 const standardText = (license) => join('scripts', 'licences', `${license}.txt`);
 const hasStandardText = (license) => existsSync(join(root, standardText(license)));
 
+/** The licences of libraries that come only as a copy inside another. Their texts are in scripts/licences/. */
+const NOT_INSTALLED = { 'content-type': 'MIT' };
+
 /** The folder of the library that a file belongs to, as package-lock.json names it. Undefined for our own files. */
 export function libraryFolder(file) {
   return /node_modules\/(.*\/node_modules\/)?(@[^/]+\/)?[^/]+/.exec(file)?.[0];
 }
 
-/** One entry for each version of a library that any of these files belongs to, sorted by name. */
+/** One entry for each version of a library that any of these files belongs to or contains, sorted by name. */
 export function librariesOf(files) {
   const locked = JSON.parse(read('package-lock.json')).packages;
-  const libraries = new Map();
-  for (const folder of new Set(files.flatMap((file) => libraryFolder(file) ?? []))) {
-    const { name, version, license } = JSON.parse(read(folder, 'package.json'));
-    const texts = readdirSync(join(root, folder))
-      .filter((file) => /^(licen[cs]e|notice)/i.test(file))
-      .map((file) => read(folder, file).trim());
-    if (typeof license !== 'string') throw new Error(`${folder} names no licence, so it cannot be bundled.`);
-    if (texts.length === 0 && !hasStandardText(license))
-      throw new Error(`${folder} has no licence file. Put the text of ${license} in ${standardText(license)}.`);
-    libraries.set(`${name} ${version}`, { name, version, license, texts, integrity: locked[folder]?.integrity });
-  }
+  const folders = new Set(files.flatMap((file) => libraryFolder(file) ?? []));
+  const installed = [...folders].map((folder) => ({
+    ...installedLibrary(folder),
+    integrity: locked[folder]?.integrity,
+  }));
+  const all = [...[...new Set(files)].flatMap(copiedLibraries), ...installed];
+  const libraries = new Map(all.map((library) => [`${library.name} ${library.version}`, library]));
   return [...libraries.keys()].sort().map((key) => libraries.get(key));
+}
+
+function installedLibrary(folder) {
+  const { name, version, license } = JSON.parse(read(folder, 'package.json'));
+  const texts = readdirSync(join(root, folder))
+    .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+    .map((file) => read(folder, file).trim());
+  if (typeof license !== 'string') throw new Error(`${folder} names no licence, so it cannot be bundled.`);
+  if (texts.length === 0 && !hasStandardText(license))
+    throw new Error(`${folder} has no licence file. Put the text of ${license} in ${standardText(license)}.`);
+  return { name, version, license, texts };
+}
+
+/** The MCP libraries are published with others bundled into them. Only their bundler's comments say which. */
+function copiedLibraries(file) {
+  if (!libraryFolder(file) || !/\.[cm]?js$/.test(file) || !existsSync(file)) return [];
+  const marks = readFileSync(file, 'utf8').matchAll(/^\/\/#region \S*\/\.pnpm\/(@?[^@/]+)@([^_/]+)/gm);
+  const copies = new Map([...marks].map(([, name, version]) => [name.replace('+', '/'), version]));
+  return [...copies].map(([name, version]) => ({ ...licenceOfCopy(name), name, version }));
+}
+
+function licenceOfCopy(name) {
+  const license = NOT_INSTALLED[name];
+  return license ? { license, texts: [read(standardText(name)).trim()] } : installedLibrary(`node_modules/${name}`);
 }
 
 /** Some libraries ship only a reference to their licence, or no file at all, so the standard texts come last. */

@@ -18,6 +18,8 @@ test('the bill of materials and the licences cover every library that a source m
 
   expect(bundled.length).toBeGreaterThan(40);
   expect(listed).toEqual(expect.arrayContaining(bundled));
+  // This one is not installed: the MCP libraries contain a copy of it.
+  expect(listed).toContainEqual(expect.stringMatching(/^content-type \d/));
   expect(listed.filter((entry) => /^(vitest|better-sqlite3|pg) /.test(entry))).toEqual([]);
   const notices = read('dist/THIRD-PARTY-LICENSES.txt').split(`${'-'.repeat(80)}\n\n`);
   for (const entry of listed) {
