@@ -16,8 +16,8 @@ x-countersign: &countersign
     - systempaths=unconfined
     - no-new-privileges=true
   cap_drop: [ALL]
-  # After SIGTERM, runs in progress may finish. Any that is cut off is resumed at the next start.
-  stop_grace_period: 1m
+  # After SIGTERM, runs in progress get a minute to finish. Any that is cut off is resumed at the next start.
+  stop_grace_period: 90s
   restart: unless-stopped
 
 services:
