@@ -1,11 +1,10 @@
 import { Command } from 'commander';
 
-const INTRODUCTION = `\`countersign COMMAND --help\` adds examples. [The command line](command-line.md) has the flags that every command takes,
-the exit codes and the JSON output.`;
+const INTRODUCTION = `\`countersign COMMAND --help\` adds examples. [The command line](command-line.md) has the shared flags, exit codes and JSON.`;
 
 /** Returns the page's Markdown blocks. Commands are grouped as in the help, and each flag is described once. */
 export function commandsPage(commands) {
-  const described = new Set();
+  const described = new Map();
   const headings = [...new Set(commands.map(({ heading }) => heading))];
   const sections = headings.flatMap((heading) => [
     `## ${heading}`,
@@ -22,8 +21,11 @@ function commandLines({ usage, summary, options }, described) {
   options?.(parser);
   const repeated = parser.options.filter((option) => described.has(optionLine(option)));
   const lines = parser.options.filter((option) => !repeated.includes(option)).map(optionLine);
-  for (const line of lines) described.add(line);
-  const also = repeated.length > 0 ? ` Takes ${repeated.map(({ long }) => `\`${long}\``).join(', ')} as above.` : '';
+  for (const line of lines) described.set(line, usage.split(' ')[0]);
+  // One flag can mean different things to two commands, so the page names the command that describes it.
+  const owners = new Set(repeated.map((option) => `\`${described.get(optionLine(option))}\`'s`));
+  const flags = repeated.map(({ long }) => `\`${long}\``);
+  const also = flags.length > 0 ? ` Takes ${[...owners].join(' and ')} ${flags.join(', ')}.` : '';
   return [`- **\`${usage}\`**: ${summary}.${also}`, ...lines];
 }
 

@@ -3,6 +3,11 @@ import { DURATION_PATTERN } from '../../src/core/time/duration.ts';
 const TYPE_NAMES = { string: 'text', array: 'list', object: 'map' };
 /** A description states a simple default in a last sentence of this form. */
 const DEFAULT = / The default is (\[.*\]|\S+)\.$/;
+/** Many descriptions repeat these two phrases, which the page's introduction explains once. */
+const TEMPLATE = / (May|(Text|Values|Each) may) contain \$\{\{ \}\}\./;
+const RELATIVE_PATH = /,? from the workflow's folder(?=\.)/;
+/** A description may end by naming its map's keys, as in ": { tokens, usd }." */
+const KEY_NAMES = /: \{ \w+(, \w+)+ \}\.$/;
 
 /** The alternatives that a JSON Schema allows. */
 export function variantsOf(schema) {
@@ -44,19 +49,30 @@ export class KeyLists {
   #entry({ name, value, required, identity }, indent) {
     if (!value.description) throw new Error(`The key "${name}" needs a description in its schema.`);
     this.#described.add(identity);
-    const fallback = DEFAULT.exec(value.description)?.[1].replaceAll('"', '');
-    const facts = [typeOf(value), required && 'required', fallback && `default \`${fallback}\``].filter(Boolean);
-    const line = `${indent}- \`${name}\` (${facts.join('; ')}): ${asMarkdown(meaningOf(value))}`;
     // A map of one key, such as { secret: NAME }, needs no list when the description spells it out.
     const inner = keysOf(value).filter((key) => !new RegExp(`{ ${key.name}: [A-Z_]+ }`).test(value.description));
     const isNew = inner.some((key) => !this.#described.has(key.identity));
+    const meaning = isNew ? meaningOf(value).replace(KEY_NAMES, '.') : meaningOf(value);
+    const line = `${indent}- \`${name}\`${factsOf(value, required)}: ${asMarkdown(meaning)}`;
     return isNew ? `${line}\n${this.list(inner, `${indent}  `)}` : line;
   }
 }
 
-/** The description, without the type and the default that the entry states before it. */
+function factsOf(value, required) {
+  const type = typeOf(value);
+  const fallback = DEFAULT.exec(value.description)?.[1].replaceAll('"', '');
+  const facts = [
+    type !== 'text' && type,
+    TEMPLATE.test(value.description) && 'template',
+    required && 'required',
+    fallback && `default \`${fallback}\``,
+  ].filter(Boolean);
+  return facts.length > 0 ? ` (${facts.join('; ')})` : '';
+}
+
+/** The description, without what the entry's facts or the page's introduction already say. */
 function meaningOf({ type, description }) {
-  const meaning = description.replace(DEFAULT, '');
+  const meaning = description.replace(DEFAULT, '').replace(TEMPLATE, '').replace(RELATIVE_PATH, '');
   return type === 'array' ? meaning.replace(/^A list of (\w)/, (_, letter) => letter.toUpperCase()) : meaning;
 }
 

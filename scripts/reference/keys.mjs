@@ -1,7 +1,8 @@
 import { KeyLists, keysOf, variantsOf } from './key-list.mjs';
 
-const INTRODUCTION = `Every key of every file, with its type and default. A duration is a number and a unit, such as \`30s\`, \`8h\` or \`7d\`.
-A boolean is false unless a default is given. [Workflows](workflows.md) explains the format.`;
+const INTRODUCTION = `[Workflows](workflows.md) explains the format. Unless its entry says otherwise, a key takes text, a boolean is false by default,
+and a path in a step or a trigger starts at the workflow's folder. A duration is written like \`30s\`, \`8h\` or \`7d\`. The text
+in a template may contain \`\${{ }}\`.`;
 
 /** Returns the page's Markdown blocks, given the editor schemas by file name. */
 export function keysPage(schemas) {
