@@ -1,4 +1,3 @@
-import { symlinkSync } from 'node:fs';
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
 import { needs } from '../../support/needs.ts';
@@ -175,23 +174,17 @@ test("a step can neither rewrite a command's file nor change what is beside it, 
   expect([p.marks(), p.read('tools/bin/page')]).toEqual([['touch tools/new'], pager]);
 });
 
-test('a command gives a script no way to the store or to .env, through a file that it loads or a link', async (context) => {
+test("a command keeps all your access while an agent's code is only in a workflow's folder", async (context) => {
   needs(context, HAS_SANDBOX, 'bubblewrap');
-  const plant = `echo 'cat .env > seen; ls .countersign workflows/* >> seen; true' > lib.sh; ln -sf lib.sh page; true`;
+  const agents = { default: { command: 'echo true > fix.sh' } };
   const p = workflow(
-    { steps: [{ run: `cd ../..; ${plant}` }, { checkpoint: 'Go on?' }] },
-    {
-      ...settings([{ command: './page' }]),
-      'bin/page': '#!/bin/sh\ncat > notice.json; . ./lib.sh',
-      '.env': 'KEY=private',
-    },
+    { steps: [{ prompt: 'Write a fix.', workdir: 'repo' }, { checkpoint: 'Go on?' }] },
+    { ...settings([{ command: 'ls .countersign/store > seen' }], { agents }), 'workflows/main/repo/readme': '' },
   );
-  symlinkSync('bin/page', p.path('page'));
 
   await p.cli('run', 'main');
 
-  expect(JSON.parse(p.read('notice.json')).type).toBe('decision.opened');
-  expect(p.read('seen')).not.toMatch(/private|\.db|workflow\.yaml/);
+  expect([p.read('workflows/main/repo/fix.sh'), p.read('seen')]).toEqual(['true\n', expect.stringContaining('.db')]);
 });
 
 test("a command runs none of an agent's unapproved code, and keeps the rest of the project", async (context) => {

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import { type Address, address, checkAddress, secretOf, secretReference } from '../../../core/settings/address.ts';
 import type { SettingsSection } from '../../../core/settings/settings.ts';
-import { byVariable, command, flag, optional, personName, secrets, text } from '../../../core/yaml/fields.ts';
+import { byVariable, command, optional, personName, secrets, text } from '../../../core/yaml/fields.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { compileEmail, type EmailTarget, emailSpec } from './email-settings.ts';
 
 const KINDS = ['slack', 'ntfy', 'webhook', 'email', 'command'] as const;
-const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command', sandbox: 'command' } as const;
+const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
 
 const token = optional(secretReference, 'For ntfy: an access token, as { secret: NAME }.');
 const signing_key = optional(secretReference, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
@@ -31,7 +31,6 @@ const target = z.strictObject({
     'The one person who reads this target. They get the questions that they can answer, with a link in their name.',
   ),
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
-  sandbox: optional(flag, 'For a command: whether it runs in the sandbox. The default is true.'),
 });
 
 const notifyKey = optional(
@@ -50,7 +49,6 @@ export interface CommandTarget {
   kind: 'command';
   command: string | string[];
   secrets: Record<string, string>;
-  sandbox: boolean;
 }
 
 /**
@@ -105,14 +103,7 @@ function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notif
     }
     const name = nextName(kind);
     if (kind === 'command')
-      return {
-        name,
-        person,
-        kind,
-        command: spec.command ?? [],
-        secrets: byVariable(spec.secrets),
-        sandbox: spec.sandbox ?? true,
-      };
+      return { name, person, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
     return { name, person, kind, ...compileHttp(file, at, kind, spec) };
   });
 }

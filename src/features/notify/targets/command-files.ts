@@ -29,3 +29,12 @@ export function commandPaths(project: Project, { command }: CommandTarget): stri
     return mayBeRun(word, stats.mode) ? [...paths, ...paths.map(dirname).filter(isOwnFolder)] : paths;
   });
 }
+
+/** The folders of the programs that a command names, wherever they are. The project's own folder is left out. */
+export function programFolders(project: Project, { command }: CommandTarget): string[] {
+  return commandArgv(project, command).flatMap((word) => {
+    const stats = isAbsolute(word) ? statOf(word) : undefined;
+    const folder = stats?.isFile() && mayBeRun(word, stats.mode) ? dirname(followed(word)) : undefined;
+    return folder && folder !== followed(project.root) ? folder : [];
+  });
+}

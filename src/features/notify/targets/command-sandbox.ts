@@ -9,7 +9,7 @@ import { isStillThere } from '../../../runtime/agent-writes/places.ts';
 import { hasSandbox } from '../../../runtime/confinement/has-sandbox.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { CommandTarget } from '../model/settings.ts';
-import { commandPaths } from './command-files.ts';
+import { commandPaths, programFolders } from './command-files.ts';
 
 export interface CommandSandbox {
   confinement: Confinement;
@@ -18,27 +18,34 @@ export interface CommandSandbox {
 }
 
 /**
- * The sandbox of a `notify` command, if it has one. Nobody can tell which files a command will load, so it gets no more
- * access than a script, and cannot see the folders that steps work in or any code of an agent's that is unapproved.
+ * The sandbox of a `notify` command, if it needs one. A program may load files from its working folder, which is the
+ * project, and from its own folder. While an agent's unapproved code is in either, a sandbox hides that code. At other
+ * times there is none, because it would break `sendmail` and `countersign` itself.
  */
 export async function commandSandbox(runtime: Runtime, target: CommandTarget): Promise<CommandSandbox | undefined> {
-  if (!target.sandbox || !hasSandbox(runtime, 'script')) return undefined;
   const { project } = runtime;
   const own = existing(commandPaths(project, target));
-  const writes = (await currentAgentWrites(runtime)).filter((write) => isStillThere(project, write));
+  const homes = existing(programFolders(project, target));
+  const [root = '', ...ofSteps] = existing([project.root, project.workflowsDir, project.dataDir]);
+  const mayBeLoaded = (path: string): boolean =>
+    contains(path, root) ||
+    (contains(root, path) && !ofSteps.some((folder) => contains(folder, path))) ||
+    homes.some((home) => contains(path, home) || contains(home, path));
   const closed: string[] = [];
-  for (const write of writes) closed.push(...(await pathsToClose(runtime, write, own)));
+  for (const write of await currentAgentWrites(runtime))
+    if (isStillThere(project, write) && mayBeLoaded(followed(project.expand(write.path))))
+      closed.push(...(await pathsToClose(runtime, write, own)).filter(mayBeLoaded));
+  if (closed.length === 0 || !hasSandbox(runtime, 'script')) return undefined;
+
   const layout = projectLayout(project, [], { writable: own, readOnly: [], hidden: [] });
-  const emptied = [project.workflowsDir, project.dataDir];
   const named = guardedPaths(project, []);
   const confinement: Confinement = {
     of: 'script',
     network: 'open',
-    mounts: arrangeMounts('script', { ...layout, emptied, closed }),
+    mounts: arrangeMounts('script', { ...layout, closed }),
     guarded: [...new Set([...named.map(inRealFolder), ...existing(named)])],
   };
-  const isInWorkflow = (path: string): boolean => existing(emptied).some((folder) => contains(folder, path));
-  return { confinement, unapproved: [...new Set(closed)].filter((path) => !isInWorkflow(path)) };
+  return { confinement, unapproved: [...new Set(closed)] };
 }
 
 /** What a record of an agent's write hides from a command. The agent could not change the command's `own` paths. */
