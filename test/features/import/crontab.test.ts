@@ -215,13 +215,13 @@ test('a crontab is imported once, paused, with its secrets in .env and what was 
 test.for([
   ['@reboot /bin/true', 'Nothing starts this workflow', 'nothing starts it'],
   ['MAILTO=ops@example.com\n@daily /bin/true', 'no longer mailed', 'is not mailed to ops@example.com'],
-])('the exit code, the file and the report all show what is lost of %j', async ([jobs, comment, report]) => {
+])('the file and the report both show what is lost of %j', async ([jobs, comment, report]) => {
   const p = project({ jobs });
 
   const { code, stdout } = await p.cli('import', 'crontab', 'jobs');
 
   expect([code, p.read('workflows/true/workflow.yaml'), stdout]).toEqual([
-    2,
+    0,
     expect.stringContaining(comment),
     expect.stringContaining(report),
   ]);

@@ -27,16 +27,12 @@ export async function fromCrontab(
   const crontab = await readCrontab({ source, content, userColumn, environment: env });
   const app = await session.app({ create: true });
   const report = await importCrontab(app, crontab, { force, by: await session.caller() });
-  // Left as they are, these mean a job that never runs, or failures that nobody hears of.
-  const isUnheard = !app.features.some((feature) => feature.announcesDecisions?.(app.settings()));
-  const isIncomplete = report.notes.some(
-    ({ kind, rule }) => kind === 'error' || rule === 'reboot' || (rule === 'mail' && isUnheard),
-  );
+  const hasErrors = report.notes.some(({ kind }) => kind === 'error');
   const exists = report.workflows.some(({ status }) => status === 'exists');
   return {
     json: report,
     text: () => render(report, session),
-    exit: isIncomplete ? EXIT.usage : exists ? EXIT.refused : EXIT.done,
+    exit: hasErrors ? EXIT.usage : exists ? EXIT.refused : EXIT.done,
   };
 }
 
