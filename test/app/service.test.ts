@@ -15,7 +15,7 @@ test("a systemd unit has the user's PATH and time to drain, takes the folder's n
 
   expect(stdout.split('\n')).toEqual(
     expect.arrayContaining([
-      `ExecStart="${process.execPath}" "${CLI}" "-C" "${p.root}/my 100%% <$$HOME> & co" "serve" "--port" "8080"`,
+      `ExecStart="${process.execPath}" "${CLI}" "-C" "${p.root}/my 100%% <$$HOME> & co" "serve" "--port" "8080" "--no-link"`,
       `Environment="PATH=${p.env.PATH}"`,
       'Environment="CODEX_HOME=/data/codex"',
       'OOMPolicy=continue',

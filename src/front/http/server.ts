@@ -32,10 +32,12 @@ export interface ServeOptions extends WorkerOptions {
   hooksPort?: number | undefined;
   /** Who started the server. The sign-in link is in their name. */
   by: Actor;
+  /** Whether to make a sign-in link. */
+  link: boolean;
 }
 
 export interface Serving {
-  /** The sign-in link. */
+  /** The sign-in link, or only the address if there is none. */
   url: string;
   /** The sign-in link through `public_url`, if that is set. */
   publicUrl: string | null;
@@ -46,7 +48,7 @@ export interface Serving {
 }
 
 /** Serves the API and the console on loopback, beside a worker. */
-export async function serve(app: App, { port, hooksPort, by, ...options }: ServeOptions): Promise<Serving> {
+export async function serve(app: App, { port, hooksPort, by, link, ...options }: ServeOptions): Promise<Serving> {
   const { log, signal } = options;
   const { publicUrl } = app.settings();
   const outside = watchPublicUrl(app);
@@ -78,13 +80,14 @@ export async function serve(app: App, { port, hooksPort, by, ...options }: Serve
     // Listen first, so that a server whose port is taken creates no token and starts no run.
     const address = await listen(main, port, '--port');
     const hooksAddress = hooksPort === undefined ? null : await listen(hooksOnly, hooksPort, '--hooks-port');
-    const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);
-    site.auth.ownToken = id;
+    const own = link ? await createToken(app, { name: by.name, scope: 'full', signIn: true }, by) : undefined;
+    const linkAt = (base: string): string => (own ? signInLink(base, own.token) : base);
+    site.auth.ownToken = own?.id;
     worker = await startWorker(app, { ...options, address });
     log('info', 'http.listening', `Listening on ${address}.`, { address });
     return {
-      url: signInLink(address, token),
-      publicUrl: publicUrl ? signInLink(publicUrl, token) : null,
+      url: linkAt(address),
+      publicUrl: publicUrl ? linkAt(publicUrl) : null,
       address,
       hooksAddress,
       done: worker.done.finally(close),

@@ -26,6 +26,10 @@ function isInStepsFolder(folder: string): boolean {
   return isData || Boolean(isWorkflow) || isInStepsFolder(parent);
 }
 
+function pathsIn(folder: string): string[] {
+  return statOf(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+}
+
 /** Where things are in a project. Nothing is created until `prepare`. */
 export class Project {
   readonly root: string;
@@ -45,6 +49,8 @@ export class Project {
   readonly leasesDir: string;
   /** Has a link to the `keys/` of each backup that is outside the store's folder. */
   readonly backupLinksDir: string;
+  /** Has a link to each file that `serve` has printed a sign-in link to. */
+  readonly logLinksDir: string;
   readonly runsDir: string;
   /** The shared copy of each remote that a `checkout` step has fetched. */
   readonly repositoriesDir: string;
@@ -63,6 +69,7 @@ export class Project {
     this.presenceDir = join(this.storeDir, 'postgres');
     this.leasesDir = join(this.storeDir, 'leases');
     this.backupLinksDir = join(this.storeDir, 'backup-links');
+    this.logLinksDir = join(this.storeDir, 'log-links');
     this.runsDir = join(this.dataDir, 'runs');
     this.repositoriesDir = join(this.dataDir, 'repositories');
   }
@@ -125,12 +132,15 @@ export class Project {
 
   /** The paths that no step may read. Some may be links, or may not exist. */
   hiddenPaths(): string[] {
-    return [this.storeDir, this.envFile, ...this.backupLinks()];
+    return [this.storeDir, this.envFile, ...this.backupLinks(), ...this.logLinks()];
   }
 
   backupLinks(): string[] {
-    const folder = this.backupLinksDir;
-    return statOf(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+    return pathsIn(this.backupLinksDir);
+  }
+
+  logLinks(): string[] {
+    return pathsIn(this.logLinksDir);
   }
 
   /** Whether a path, links followed, leads somewhere that steps may not read. */

@@ -68,7 +68,7 @@ export async function hashAtBase(runtime: Runtime, { path, base }: Tree): Promis
 }
 
 export function treeAt({ project, settings }: Runtime, folder: string): Place {
-  const hidden = [project.envFile, project.dataDir, project.storeDir, ...existing(project.backupLinks())];
+  const hidden = [project.envFile, project.dataDir, project.storeDir, ...existing(project.hiddenPaths())];
   return { folder, hidden, isSandboxOff: settings().sandbox === 'off' };
 }
 

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../../src/core/limits.ts';
+import { needs } from '../../support/needs.ts';
 import { CLI, workflow } from '../../support/project.ts';
+import { HAS_SANDBOX } from '../../support/sandbox.ts';
 import { serve } from '../../support/serve.ts';
 import { sqliteTest } from '../../support/stores.ts';
 import { until } from '../../support/wait.ts';
@@ -119,6 +121,21 @@ sqliteTest('the store holds neither a token nor its cookie, and audit sees a tok
   ]);
   expect((await p.json('audit')).damage).toEqual([{ place: 'project', problem: expect.stringContaining('"tokens"') }]);
 });
+
+sqliteTest(
+  'no step can read a sign-in link from the output of serve, in a file or in the log of a service',
+  async (context) => {
+    needs(context, HAS_SANDBOX, 'bubblewrap');
+    const p = workflow({ steps: [{ id: 'read', run: 'cat ../../serve.log' }] }, { 'serve.log': '' });
+    const logged = p.spawn('sh', ['-c', 'exec "$@" > serve.log', 'sh', process.execPath, CLI, 'serve', '--port', '0']);
+    await until(() => p.read('serve.log').includes('token=cs_'), 'the link');
+    await logged.stop();
+
+    expect((await p.json('run', 'main')).steps[0].error).toContain('serve.log: Permission denied');
+    const service = await serve(p, '--no-link');
+    expect([service.url, (await p.json('token', 'list')).length]).toEqual([service.origin, 1]);
+  },
+);
 
 test('the link becomes a cookie that outlives a restart, until its token is revoked', async () => {
   const p = workflow(GATED);

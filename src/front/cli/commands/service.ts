@@ -27,7 +27,8 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
         ...(port ? ['--port', String(port)] : []),
         ...(hooksPort ? ['--hooks-port', String(hooksPort)] : []),
       ];
-      const words = worker ? ['worker'] : ['serve', ...portWords];
+      // A service's output goes to the system's log, which steps can read.
+      const words = worker ? ['worker'] : ['serve', ...portWords, '--no-link'];
       const view = describeService(session.project, { format, words });
       const again = session.command('service', '--format', format, ...(worker ? ['--worker'] : portWords));
       const steps = lines(
@@ -38,6 +39,7 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
       const advice = lines(
         `To install it:\n${indent(steps)}`,
         "It will not have your shell's secrets. Keep them in the project's .env.",
+        !worker && `To sign in to its console: ${session.command('token', 'create', 'NAME', '--sign-in')}`,
         ...view.withheld.map(
           (name) => `${name} has a password, so it is left out. Add it to the unit if runs need it.`,
         ),
