@@ -24,12 +24,39 @@ describe('a session', () => {
     expect(await page.context().cookies()).toEqual([]);
   });
 
+  test('cannot be used by another local server that gets its cookie, and is asked for again on another port', async () => {
+    const p = workflow(GATED);
+    const [{ server, path }, other] = await Promise.all([atGate(p), serve(p)]);
+    const page = await open(server);
+    await untilLive(page);
+    const [{ name, value }] = await page.context().cookies();
+    const copied = (cookie: string) => ({ token: null, headers: { Cookie: `${name}=${cookie}` } });
+
+    const replies = await Promise.all([
+      ...[path, '/api/events', `${path}?session_key=${value}`, '/to-localhost'].map((to) =>
+        server.get(to, copied(value)),
+      ),
+      server.post(`${path}/present`, {}, copied(value)),
+      server.get(path, copied(value.split('.')[0])),
+    ]);
+
+    expect(replies.map(({ status }) => status)).toEqual(replies.map(() => 401));
+    const tab = await page.context().newPage();
+    await tab.goto(`${server.origin}/decisions`);
+    await untilLive(tab);
+    await tab.goto(`${other.origin}/decisions`);
+    await tab.getByLabel('Sign-in link').fill(other.url);
+    await press(tab, 'Sign in');
+    await untilLive(tab);
+    expect(tab.url()).toBe(`${other.origin}/decisions`);
+  });
+
   test('loads under 250 KB gzipped, on the page with the most code', async () => {
     const server = await serve(workflow({ steps: [{ id: 'say', run: 'echo hello' }] }));
     for (const _ of [1, 2]) await server.run();
     const page = await newTab(server);
     const replies = [];
-    page.on('response', (reply) => reply.ok() && !reply.url().endsWith('/api/events') && replies.push(reply));
+    page.on('response', (reply) => reply.ok() && !/\/api\/events|token=/.test(reply.url()) && replies.push(reply));
 
     await page.goto(`/workflows/main?token=${server.token}`);
     await page.locator('canvas').first().waitFor();

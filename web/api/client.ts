@@ -1,3 +1,4 @@
+import { SESSION_KEY, SIGN_IN_PARAMETER } from '../lib/core.ts';
 import { withoutCommands } from '../lib/format.ts';
 import type { Problem } from './types.ts';
 
@@ -40,15 +41,29 @@ export function withQuery(url: string, params: Params): string {
   return all.size > 0 ? `${base}?${all}` : `${base}`;
 }
 
+/** These are read for each request, because signing in again in another tab replaces the key. */
+function sessionKeys(): string {
+  return localStorage.getItem(SESSION_KEY.storage) ?? '';
+}
+
+/** The address of something that the browser requests by itself, such as an image or a download. */
+export function withSessionKey(url: string, params: Params = {}): string {
+  return withQuery(url, { ...params, [SESSION_KEY.parameter]: sessionKeys() });
+}
+
 export async function request(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error: unknown) => {
+  const headers = new Headers(init?.headers);
+  headers.set(SESSION_KEY.header, sessionKeys());
+  const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {
     if (init?.signal?.aborted) throw error;
     throw new ApiError(0, 'The server cannot be reached.', 'Check that "countersign serve" is running.');
   });
   if (response.ok) return response;
-  // Without a cookie, the server answers this same address with its sign-in page.
-  if (response.status === 401) location.reload();
   const { error } = await response.json().catch(() => ({}));
+  if (error?.code === 'no_session_key')
+    location.replace(withQuery(location.pathname + location.search, { [SIGN_IN_PARAMETER]: true }));
+  // Without a cookie, the server answers this same address with its sign-in page.
+  else if (response.status === 401) location.reload();
   const { message = `The server answered ${response.status}.`, hint, problems } = error ?? {};
   throw new ApiError(response.status, message, hint && withoutCommands(hint), problems);
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { cache, isImmutable } from './cache.ts';
-import { get } from './client.ts';
+import { get, withSessionKey } from './client.ts';
 import type { LiveEvent } from './types.ts';
 
 const DEBOUNCE_MS = 250;
@@ -33,7 +33,7 @@ function listen(setConnection: (connection: Connection) => void): () => void {
   let source: EventSource;
   let timer: number | undefined;
   const open = (): void => {
-    source = new EventSource('/api/events');
+    source = new EventSource(withSessionKey('/api/events'));
     source.onmessage = ({ data }) => refresh(JSON.parse(data));
     source.addEventListener('reset', () => refresh('everything'));
     source.addEventListener('ready', () => {

@@ -1,6 +1,7 @@
 // This is the only code that the console imports from the server, so that its wording matches the command line's.
 
 export { describeActor } from '../../src/core/access/actor.ts';
+export { SESSION_KEY, SIGN_IN_PARAMETER } from '../../src/core/access/session-key.ts';
 export { describeValue } from '../../src/core/decisions/form/choices.ts';
 export { canonicalJson, tryParseJson } from '../../src/core/json/json.ts';
 export { labelsOf, MIN_LISTED_FILES, summarizeChanges } from '../../src/core/review/changed-file.ts';

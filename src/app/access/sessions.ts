@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { BrowserSession, Token } from '../../core/access/access.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { sha256 } from '../../core/hash.ts';
@@ -9,12 +8,10 @@ import { recordRevocations } from '../../runtime/access/revocation-log.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 
-/** Signs one browser in with a token, and returns its cookie. Only the cookie's hash is stored. */
-export async function startSession(app: App, token: Token, by: Actor): Promise<string> {
-  const cookie = randomBytes(32).toString('hex');
+/** Signs one browser in with a token. Only the cookie's hash is stored. */
+export async function startSession(app: App, token: Token, cookie: string, by: Actor): Promise<void> {
   const session = { id: newId('s'), token: token.id, cookieHash: sha256(cookie) };
   await app.store.write((tx) => tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'session.started', session })]));
-  return cookie;
 }
 
 /** Signs one browser out. Other browsers that used the same token stay signed in. */

@@ -1,15 +1,17 @@
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { SIGN_IN_PARAMETER } from '../../core/access/session-key.ts';
 import { logError } from '../../runtime/feature/worker-loop.ts';
 import { mountApi } from './api/mount.ts';
 import type { Route } from './api/route.ts';
 import { mountAnswerPage } from './pages/answer.ts';
-import { failurePage } from './pages/page.ts';
+import { ADD_KEY_SCRIPT, failurePage, page } from './pages/page.ts';
 import { signIn, signInPage } from './pages/sign-in.ts';
 import { mountSignalLinks } from './pages/signal-link.ts';
 import { mountMoveToLocalhost } from './pages/to-localhost.ts';
 import { checkAddress, defaultHeaders } from './requests/guards.ts';
 import { readForm } from './requests/parse.ts';
+import { isOpenedWithoutKey } from './requests/session-key.ts';
 import { consoleFiles } from './responses/console-files.ts';
 import { type Failure, failureOf, HttpError } from './responses/errors.ts';
 import type { Context, Env, MountHooks, Site } from './site.ts';
@@ -49,7 +51,8 @@ export function router(site: Site, routes: Route[], hooks: Hono<Env>): Hono<Env>
   hono.get('*', async (c) => {
     const token = c.req.query('token');
     if (token !== undefined) return signIn(site, c, token);
-    await auth.authenticate(c);
+    await auth.identify(c);
+    if (c.req.query(SIGN_IN_PARAMETER) !== undefined) throw new HttpError(401, 'no_token', 'This needs a token.');
     return serveConsole(c);
   });
   hono.post('*', async (c) => signIn(site, c, (await readForm(c)).get('token') ?? ''));
@@ -60,6 +63,7 @@ export function router(site: Site, routes: Route[], hooks: Hono<Env>): Hono<Env>
 
   hono.onError((error, c) => {
     const failure = prepareFailure(site, c, error);
+    if (failure.error.code === 'no_session_key' && isOpenedWithoutKey(c)) return page(c, 'Opening', ADD_KEY_SCRIPT);
     const { path } = c.req;
     const isForPerson = !path.startsWith('/api/') && c.req.header('Accept')?.includes('text/html');
     if (!isForPerson) return c.json({ error: failure.error });

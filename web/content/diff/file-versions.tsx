@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { withQuery } from '../../api/client.ts';
+import { withSessionKey } from '../../api/client.ts';
 import type { ChangedFile } from '../../api/types.ts';
 import { formatBytes } from '../../lib/core.ts';
 import { isImage } from '../file/file-views.tsx';
@@ -21,7 +21,7 @@ export function FileVersions({ change, url }: { change: ChangedFile; url: string
               <small>No copy of it was kept.</small>
             ) : (
               <a
-                href={withQuery(url, { side, download: true })}
+                href={withSessionKey(url, { side, download: true })}
                 aria-label={`Download ${formatBytes(bytes)}: ${name}, ${side}`}
                 download
               >
@@ -30,7 +30,7 @@ export function FileVersions({ change, url }: { change: ChangedFile; url: string
             )}
           </figcaption>
           {bytes !== null && isImage(name) && (
-            <img className="picture" src={withQuery(url, { side })} alt={`${label}: ${name}`} />
+            <img className="picture" src={withSessionKey(url, { side })} alt={`${label}: ${name}`} />
           )}
         </figure>
       ))}

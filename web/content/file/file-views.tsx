@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { withSessionKey } from '../../api/client.ts';
 import { Diff } from '../diff/diff.tsx';
 import { Json } from '../json/json.tsx';
 import { recordsOf } from '../json/json-text.ts';
@@ -26,7 +27,7 @@ export interface ShownFile {
 export function viewsOf({ name, text, url, format }: ShownFile, imageOf?: ImageFinder): [string, ReactNode][] {
   const extension = format ?? name.split('.').at(-1)?.toLowerCase();
   const views: Record<string, ReactNode> = {};
-  if (url && isImage(name)) views.Image = <img className="picture" src={url} alt={name} />;
+  if (url && isImage(name)) views.Image = <img className="picture" src={withSessionKey(url)} alt={name} />;
   if (!text) return Object.entries(views);
   if (extension === 'md' || extension === 'markdown') {
     if (text.length <= MAX_MARKDOWN_LENGTH) views.Rendered = <Markdown text={text} imageOf={imageOf} />;

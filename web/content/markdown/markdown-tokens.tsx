@@ -1,5 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, type ReactNode } from 'react';
+import { withSessionKey } from '../../api/client.ts';
 import { decodeEntities, reveal } from '../../lib/core.ts';
 import { RowTable } from '../table/row-table.tsx';
 
@@ -50,7 +51,11 @@ function renderToken(token: MarkedToken, imageOf: ImageFinder | undefined, depth
       return renderLink(token, inner(token.tokens));
     case 'image': {
       const source = imageOf?.(token.href);
-      return source ? <img src={source} alt={decodeEntities(token.text)} /> : <code>{reveal(token.raw)}</code>;
+      return source ? (
+        <img src={withSessionKey(source)} alt={decodeEntities(token.text)} />
+      ) : (
+        <code>{reveal(token.raw)}</code>
+      );
     }
     case 'text':
       if (token.tokens) return inner(token.tokens);

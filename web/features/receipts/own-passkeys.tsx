@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import type { PasskeyView } from '../../../src/features/receipts/index.ts';
-import { withQuery } from '../../api/client.ts';
+import { withSessionKey } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import { Notice } from '../../ui/feedback/notice.tsx';
 
@@ -20,7 +20,7 @@ export function GoToPasskeySite({ url }: { url: string }): ReactNode {
   const { hostname, port, pathname } = location;
   const isSameServer = hostname === '127.0.0.1' && url === `http://localhost:${port}`;
   useEffect(() => {
-    if (isSameServer) location.replace(withQuery('/to-localhost', { page: pathname }));
+    if (isSameServer) location.replace(withSessionKey('/to-localhost', { page: pathname }));
   }, [isSameServer, pathname]);
   return (
     <Notice tone="info" title={`Passkeys work only at ${url}`}>

@@ -34,7 +34,7 @@ export async function visitorOf({ app, auth }: Site, c: Context, { decision, key
   if (person !== undefined) return { kind: 'person', name: person, channel: 'web', via };
   const asked = await readDecision(app.store, decision);
   if (asked.status !== 'open' || !approvalRulesOf(asked)) return { ...LINK_HOLDER, via };
-  const credential = await auth.authenticate(c);
+  const credential = await auth.identify(c);
   const { token, channel } = credential;
   if (token.scope !== 'full' && token.scope !== 'answer') {
     const hint = 'Sign in with a token that has the scope answer or full.';

@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
+import { SESSION_KEY } from '../../../core/access/session-key.ts';
 import type { Failure } from '../responses/errors.ts';
 import type { Context } from '../site.ts';
+import addKey from './add-key.js?raw';
 import countdown from './countdown.js?raw';
+import keepKey from './keep-key.js?raw';
 import style from './page.css?raw';
 
 /** Markup in which every interpolated value has been escaped. */
@@ -11,7 +14,7 @@ export type Html = ReturnType<typeof html>;
 const POLICY = [
   "default-src 'none'",
   `style-src ${sourceByHash(style)}`,
-  `script-src ${sourceByHash(countdown)}`,
+  `script-src ${[countdown, keepKey, addKey].map(sourceByHash).join(' ')}`,
   "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'self'",
@@ -22,10 +25,16 @@ function sourceByHash(text: string): string {
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 }
 
-/** The only script that a page may run. The page works without it. */
+/** A page works without this script. */
 export const COUNTDOWN_SCRIPT: Html = html`<script type="module">${raw(countdown)}</script>`;
 
-/** A page that may run no other script. Keep the title generic: a chat app's link preview shows it to the whole channel. */
+export function keepKeyScript(key: string, next: string): Html {
+  return html`<script data-storage="${SESSION_KEY.storage}" data-key="${key}" data-next="${next}">${raw(keepKey)}</script>`;
+}
+
+export const ADD_KEY_SCRIPT: Html = html`<script data-storage="${SESSION_KEY.storage}" data-parameter="${SESSION_KEY.parameter}">${raw(addKey)}</script>`;
+
+/** A page that may run only the scripts above. Keep the title generic: a chat app's link preview shows it to the whole channel. */
 export async function page(c: Context, title: string, content: Html): Promise<Response> {
   c.header('Content-Security-Policy', POLICY);
   return c.html(html`<!doctype html>

@@ -12,6 +12,7 @@ import type { Log } from '../../../core/log.ts';
 import { HttpError } from '../responses/errors.ts';
 import { type Context, connectionOf } from '../site.ts';
 import type { PublicUrl } from './guards.ts';
+import { keyFor, needsKey, newCookie, newSessionKey } from './session-key.ts';
 
 const WINDOW_MS = 60_000;
 /** The longest that a browser keeps a cookie. The server decides when a session ends. */
@@ -36,16 +37,31 @@ export class Authenticator {
   readonly #publicUrl: PublicUrl;
   /** Browsers share cookies among a host's ports, so each project has its own name for one. */
   readonly #cookie: string;
+  readonly #project: string;
   #failures = { since: -Infinity, count: 0 };
 
   constructor(app: App, log: Log, publicUrl: PublicUrl) {
     this.#publicUrl = publicUrl;
     this.#app = app;
     this.#log = log;
-    this.#cookie = `countersign_${sha256(app.project.root).slice(0, 8)}`;
+    this.#project = sha256(app.project.root).slice(0, 8);
+    this.#cookie = `countersign_${this.#project}`;
   }
 
   async authenticate(c: Context): Promise<Credential> {
+    const credential = await this.identify(c);
+    const cookie = credential.channel === 'web' && this.cookieOf(c);
+    if (!cookie || !needsKey(cookie) || keyFor(c, cookie)) return credential;
+    const hint = 'Open a sign-in link at this address, or send "Authorization: Bearer TOKEN".';
+    const message = "A browser's cookie works only in the console that it signed in to.";
+    throw new HttpError(401, 'no_session_key', message, { hint, headers: CHALLENGE });
+  }
+
+  /**
+   * Like `authenticate`, but a browser's cookie is accepted without its key, which a browser cannot send when it opens a
+   * page. Use this only for a page that has no data in it, or that needs another secret too.
+   */
+  async identify(c: Context): Promise<Credential> {
     const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
     if (bearer) return { token: this.#require(await tokenWithSecret(this.#app, bearer)), channel: 'api' };
     const cookie = this.cookieOf(c);
@@ -71,8 +87,11 @@ export class Authenticator {
     return token !== undefined && this.#statusOf(token) === 'active';
   }
 
-  /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */
-  async signIn(c: Context, secret: string): Promise<void> {
+  /**
+   * Sets a new session's cookie, and returns its key if it has one. Only a sign-in link's token gets a cookie: a script's
+   * could otherwise answer as if from a browser.
+   */
+  async signIn(c: Context, secret: string): Promise<string | undefined> {
     const app = this.#app;
     const token = this.#require(await tokenWithSecret(app, secret));
     const { name } = token;
@@ -85,8 +104,12 @@ export class Authenticator {
     const oldCookie = this.cookieOf(c);
     const replaced = oldCookie && (await sessionWithCookie(app, oldCookie));
     if (replaced) await endSession(app, replaced.id, by);
-    this.setCookie(c, await startSession(app, token, by));
+    const key = newSessionKey(c, this.#project);
+    const cookie = newCookie(key);
+    await startSession(app, token, cookie, by);
+    this.setCookie(c, cookie);
     this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
+    return key;
   }
 
   cookieOf(c: Context): string | undefined {

@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import { SESSION_KEY } from '../../../core/access/session-key.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { isDeeperThan, isObject, type JsonObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
 import { parseSpelledJson } from '../../../core/json/parse-spelled.ts';
@@ -14,7 +15,8 @@ const JSON_HINT = 'Send an object, with its keys and text in double quotes, such
 
 /** A query is all text, so each value is first read as the type that its schema wants. */
 export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
-  const entries = Object.entries(c.req.queries()).map(([name, texts]) => {
+  const { [SESSION_KEY.parameter]: _, ...queries } = c.req.queries();
+  const entries = Object.entries(queries).map(([name, texts]) => {
     const field = Object.hasOwn(schema.shape, name) ? (schema.shape[name] as z.core.$ZodTypes) : undefined;
     const { type } = (field?._zod.def.type === 'optional' ? field._zod.def.innerType : field)?._zod.def ?? {};
     const text = texts.at(-1) ?? '';
