@@ -28,7 +28,10 @@ export function scanUrlLogins(
   isWhole: boolean,
 ): { found: Found[]; until: number } {
   const found: Found[] = [];
-  for (const { 0: whole, 1: authority = '', index } of text.matchAll(AUTHORITY)) {
+  const authorities = new RegExp(AUTHORITY);
+  // Without an `@`, all that matters is whether the text ends in a login. This makes a log full of URLs quick to scan.
+  if (!text.includes('@')) authorities.lastIndex = Math.max(0, text.lastIndexOf('/') - ':\\/\\'.length);
+  for (const { 0: whole, 1: authority = '', index } of text.matchAll(authorities)) {
     const end = index + whole.length;
     const start = end - authority.length;
     if (start < from) continue;
