@@ -16,3 +16,8 @@ export function checkoutDir({ run, ancestors }: RunCreated, visit: { path: strin
 export function checkoutPath(...visit: Parameters<typeof checkoutDir>): string {
   return `.countersign/runs/${checkoutDir(...visit)}`;
 }
+
+/** Whether a path from the project's root is in the working tree of any `checkout` step. */
+export function isInCheckout(path: string): boolean {
+  return new RegExp(`^\\.countersign/runs/[^/]+/${CHECKOUTS_FOLDER}/`).test(path);
+}

@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path';
+import { isInCheckout } from '../../core/checkout/folder.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { coverPaths } from '../../core/runs/cover-paths.ts';
@@ -60,7 +61,7 @@ function handledBy({ targets, folders }: Script): (path: string) => boolean {
 }
 
 /**
- * The sandbox does not report what it refused. So every failure mentions the hidden code, and a script that went on
+ * The sandbox does not report what it refused. So a failure mentions the hidden code, and a script that went on
  * gets a concern if its stderr names a hidden file.
  */
 function explainHidden(
@@ -74,7 +75,9 @@ function explainHidden(
   const stderr = bytes ? readRange(folder.path(STDERR), start, SEARCHED_BYTES).toString() : '';
   const all = [...authors];
   const named = all.find(([path]) => stderr.includes(path)) ?? all.find(([path]) => stderr.includes(basename(path)));
-  const example = named ?? (result.status === 'failed' ? all.at(-1) : undefined);
+  // A script that needs a checkout names it, so another item's checkout is not why this one failed.
+  const suspect = all.findLast(([, write]) => !isInCheckout(write.path));
+  const example = named ?? (result.status === 'failed' ? suspect : undefined);
   if (!example) return result;
   const [path, { agent, step, run }] = example;
   const note = `Code that an agent wrote and no person has approved was hidden from it, such as ${project.shorten(path)} (from the agent "${agent}", in the step "${step}" of ${run}). If it needs that code, put a gate that reviews it first, or name its path in the command. A script that runs it is then confined like the agent.`;

@@ -3,6 +3,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { runInProcess } from '../../support/in-process.ts';
 import { needs } from '../../support/needs.ts';
 import { workflow } from '../../support/project.ts';
+import { bareRemote } from '../../support/remotes.ts';
 import { HAS_SANDBOX } from '../../support/sandbox.ts';
 import { sqliteTest } from '../../support/stores.ts';
 import { forEachUser } from '../../support/users.ts';
@@ -118,4 +119,16 @@ test('a finally script cannot open rejected content by a path that it computes',
   expect(await failures('reject')).toContainEqual(expect.stringMatching(/^send: .*not approved, so it was hidden/s));
   expect(await failures('reject')).not.toContainEqual(expect.stringMatching(/^asked/));
   expect(await failures('approve')).toEqual([]);
+});
+
+sqliteTest("a script's failure is not blamed on the code in a checkout that it never named", async () => {
+  const p = workflow('', SETTINGS);
+  const steps = [
+    { id: 'repo', checkout: bareRemote(p, 'site', { 'a.txt': 'a' }).bare },
+    { prompt: 'Write.', workdir: '${{ steps.repo.folder }}', env: { DO: `${PLANT} job.sh` } },
+    { run: 'false' },
+  ];
+  p.write({ 'workflows/main/workflow.yaml': { steps } });
+
+  expect((await p.json('run', 'main')).steps.at(-1).error).toBe('It exited with code 1.');
 });
