@@ -24,23 +24,36 @@ describe('a session', () => {
     expect(await page.context().cookies()).toEqual([]);
   });
 
-  test('cannot be used by another local server that gets its cookie, and is asked for again on another port', async () => {
+  test("has a cookie that is of no use to a step or through a tunnel, but works for the user's own programs", async () => {
     const p = workflow(GATED);
-    const [{ server, path }, other] = await Promise.all([atGate(p), serve(p)]);
+    const { server, path } = await atGate(p);
     const page = await open(server);
     await untilLive(page);
     const [{ name, value }] = await page.context().cookies();
-    const copied = (cookie: string) => ({ token: null, headers: { Cookie: `${name}=${cookie}` } });
+    const direct = (cookie: string) => ({ token: null, headers: { Cookie: `${name}=${cookie}` } });
+    const tunnelled = { token: null, headers: { ...direct(value).headers, 'X-Forwarded-For': '192.0.2.7' } };
+    const run = `curl -s -o /dev/null -w '%{http_code}' -b ${name}=${value} ${server.origin}${path}`;
+    p.write({ 'workflows/thief/workflow.yaml': { steps: [{ run }] } });
 
     const replies = await Promise.all([
-      ...[path, '/api/events', `${path}?session_key=${value}`, '/to-localhost'].map((to) =>
-        server.get(to, copied(value)),
-      ),
-      server.post(`${path}/present`, {}, copied(value)),
-      server.get(path, copied(value.split('.')[0])),
+      ...[path, '/api/events', `${path}?session_key=${value}`, '/to-localhost'].map((to) => server.get(to, tunnelled)),
+      server.post(`${path}/present`, {}, tunnelled),
+      server.get(path, direct(value.split('.')[0])),
     ]);
+    await p.cli('run', 'thief');
 
     expect(replies.map(({ status }) => status)).toEqual(replies.map(() => 401));
+    expect((await p.cli('logs', 'thief', '--raw')).stdout).toBe('401');
+    expect((await server.get(path, direct(value))).status).toBe(process.platform === 'linux' ? 200 : 401);
+  });
+
+  test('works through a tunnel with its key, and is asked for again on another port', async () => {
+    const p = workflow(GATED);
+    const [server, other] = await Promise.all([serve(p), serve(p)]);
+    const page = await open(server);
+    await untilLive(page);
+    await page.context().setExtraHTTPHeaders({ 'X-Forwarded-For': '192.0.2.7' });
+
     const tab = await page.context().newPage();
     await tab.goto(`${server.origin}/decisions`);
     await untilLive(tab);

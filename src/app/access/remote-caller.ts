@@ -1,4 +1,4 @@
-import type { Actor } from '../../core/access/actor.ts';
+import { type Actor, ENGINE } from '../../core/access/actor.ts';
 import { STEP_CHANNEL } from '../../core/access/permissions.ts';
 import { isInside } from '../../host/files/files.ts';
 import { attemptOf, lineage, listProcesses } from '../../host/process/process-table.ts';
@@ -29,4 +29,11 @@ export async function remoteCaller(app: App, connection: Connection, holder: Act
     if (run && hasSocketOpen(pid, socket.inode)) return stepActor(run);
   }
   return clientSocket(connection) === 'closed' ? HUNG_UP : holder;
+}
+
+/** Whether a connection is known to come from a program that runs under this account, and is no step. */
+export async function isOwnProgram(app: App, connection: Connection): Promise<boolean> {
+  const socket = clientSocket(connection);
+  if (typeof socket === 'string' || socket.uid !== process.getuid?.()) return false;
+  return (await remoteCaller(app, connection, ENGINE)).channel !== STEP_CHANNEL;
 }

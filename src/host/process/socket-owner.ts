@@ -8,7 +8,7 @@ export interface Connection {
 }
 
 /** `unknown`: the system does not say, or the client is in another network namespace. */
-export type ClientSocket = { inode: string } | 'closed' | 'unknown';
+export type ClientSocket = { inode: string; uid: number } | 'closed' | 'unknown';
 
 /** The client's end of a connection, from Linux's tables of sockets. */
 export function clientSocket({ serverPort, clientPort }: Connection): ClientSocket {
@@ -19,7 +19,7 @@ export function clientSocket({ serverPort, clientPort }: Connection): ClientSock
   if (between(serverPort, 0).length === 0) return 'unknown';
   const theirs = between(clientPort, serverPort);
   const open = theirs.find(({ inode }) => inode !== '0');
-  if (open) return { inode: open.inode };
+  if (open) return open;
   return theirs.length > 0 || between(serverPort, clientPort).length === 0 ? 'closed' : 'unknown';
 }
 
@@ -34,6 +34,8 @@ interface SocketRow {
   remote: number;
   /** This is zero once no process has the socket open. */
   inode: string;
+  /** The account that opened it. */
+  uid: number;
 }
 
 function socketRows(table: string): SocketRow[] {
@@ -41,7 +43,7 @@ function socketRows(table: string): SocketRow[] {
   const [, ...lines] = tryRead(() => readFileSync(`/proc/net/${table}`, 'utf8'))?.split('\n') ?? [];
   return lines.map((line) => {
     const fields = line.trim().split(/\s+/);
-    return { local: portOf(fields[1]), remote: portOf(fields[2]), inode: fields[9] ?? '0' };
+    return { local: portOf(fields[1]), remote: portOf(fields[2]), inode: fields[9] ?? '0', uid: Number(fields[7]) };
   });
 }
 

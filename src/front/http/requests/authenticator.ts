@@ -1,5 +1,5 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import { remoteCaller } from '../../../app/access/remote-caller.ts';
+import { isOwnProgram, remoteCaller } from '../../../app/access/remote-caller.ts';
 import { endSession, isSignedIn, sessionWithCookie, startSession } from '../../../app/access/sessions.ts';
 import { tokenHolder, tokenWithId, tokenWithSecret } from '../../../app/access/tokens.ts';
 import type { App } from '../../../app/app.ts';
@@ -52,6 +52,9 @@ export class Authenticator {
     const credential = await this.identify(c);
     const cookie = credential.channel === 'web' && this.cookieOf(c);
     if (!cookie || !needsKey(cookie) || keyFor(c, cookie)) return credential;
+    // The user's own programs could make a sign-in link anyway, so they may use a cookie that was copied from a browser.
+    const isProxied = !isLoopbackHost(c.req.header('Host') ?? '') || c.req.header('X-Forwarded-For') !== undefined;
+    if (!isProxied && (await isOwnProgram(this.#app, connectionOf(c)))) return credential;
     const hint = 'Open a sign-in link at this address, or send "Authorization: Bearer TOKEN".';
     const message = "A browser's cookie works only in the console that it signed in to.";
     throw new HttpError(401, 'no_session_key', message, { hint, headers: CHALLENGE });
