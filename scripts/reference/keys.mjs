@@ -43,7 +43,7 @@ function stepSections(stepSchemas, lists) {
   // The only key that a step requires is the one that picks its kind, so none is marked as required.
   return [
     '## Steps',
-    `One key picks a step's kind: ${[...kinds.keys()].map((name) => `\`${name}\``).join(', ')}.`,
+
     ...sections.flatMap(([heading, keys]) => [
       `### ${heading}`,
       lists.list(keys.map((key) => ({ ...key, required: false }))),

@@ -93,7 +93,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
   });
 }
 
-/** Ends every link to a decision that has been sent so far. */
+/** Ends every decision link and signal link that has been made so far. */
 export async function revokeLinks(app: App, by: Actor): Promise<void> {
   refuseStep(by, 'revoke links');
   await app.store.write(async (tx) => {

@@ -70,7 +70,7 @@ export const budget = z
 /** What scripts and agent turns share. */
 const anyTask = {
   ...anyStep,
-  workdir: optional(text, "The folder to work in, from the workflow's folder."),
+  workdir: optional(text, "The folder to work in, from the workflow's folder. May contain ${{ }}."),
   env: optional(environment, 'Environment variables. Values may contain ${{ }}.'),
   secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
   timeout: optional(duration, 'How long one attempt may take. The default is 1h.'),
@@ -83,7 +83,7 @@ const anyTask = {
   ),
   reads: optional(
     texts,
-    "A list of input files, folders or globs, from the workflow's folder. Their hashes are recorded, and an agent can read them.",
+    "A list of input files, folders or globs, from the workflow's folder. Their hashes are recorded, and an agent can read them. May contain ${{ }}.",
   ),
   code: optional(
     texts,
@@ -109,8 +109,14 @@ const anyTurn = {
   ...anyTask,
   with: optional(assignments, 'Values to show the agent after the prompt, by name. Text may contain ${{ }}.'),
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
-  writes: optional(z.union([texts, text]), "Files or folders that the agent may change, from the workflow's folder."),
-  instructions: optional(z.union([texts, text]), "Files to add to the agent's context, from the workflow's folder."),
+  writes: optional(
+    z.union([texts, text]),
+    "Files or folders that the agent may change, from the workflow's folder. May contain ${{ }}.",
+  ),
+  instructions: optional(
+    z.union([texts, text]),
+    "Files to add to the agent's context, from the workflow's folder. May contain ${{ }}.",
+  ),
   mcp_servers: optional(mcpServers, "MCP servers for this step, in addition to the agent's own."),
   budget: optional(budget, 'What the step may use, over all its attempts: { tokens, usd }.'),
 };
@@ -189,7 +195,10 @@ export const STEP_SCHEMAS = {
       text,
       "A git repository to work on: a URL, or a path from the workflow's folder. May contain ${{ }}.",
     ),
-    ref: optional(z.string(), "A branch, a tag or a commit. The default is the repository's default branch."),
+    ref: optional(
+      z.string(),
+      "A branch, a tag or a commit. May contain ${{ }}. The default is the repository's default branch.",
+    ),
     ...anyStep,
     secrets: optional(secrets, 'A token, a password or an ssh key to log in with, by the name of its secret.'),
     timeout: anyTask.timeout,
@@ -211,7 +220,7 @@ export const STEP_SCHEMAS = {
     ),
     reviews: optional(
       z.array(review),
-      'A list of what is shown and approved: step ids, { file: PATH } or { git: PATH }.',
+      'A list of what is shown and approved: step ids, { file: PATH } or { git: PATH }. May contain ${{ }}.',
     ),
     answer_by: optional(
       z.array(z.enum(ANSWERERS)).check(z.minLength(1)),

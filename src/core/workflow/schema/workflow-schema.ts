@@ -13,7 +13,7 @@ const input = z.strictObject({
 });
 
 const outcome = z.strictObject({
-  text: required(text, 'What a successful run achieves.'),
+  text: required(text, 'The outcome, in words.'),
   consent: optional(text, 'A checkpoint that a person must have passed.'),
   check: optional(text, 'A condition that must be true.'),
   when: optional(text, 'A condition. The outcome does not apply if it is false.'),

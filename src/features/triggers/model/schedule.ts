@@ -11,7 +11,7 @@ import { OVERLAPS } from './overlap.ts';
 
 const schedule = z.strictObject({
   cron: required(text, 'When to run, as a cron line such as "0 7 * * *".'),
-  timezone: optional(text, 'An IANA zone such as Europe/London.'),
+  timezone: optional(text, 'An IANA zone such as Europe/London. The default is UTC.'),
   inputs: optional(z.record(name, anyValue), 'The inputs of scheduled runs.'),
   overlap: optional(z.enum(OVERLAPS), 'What to do if a run is still active. The default is skip.'),
   catch_up: optional(

@@ -31,7 +31,7 @@ export const token: Command<Options> = {
       .option('--expires <duration>', 'create: how long it lasts, such as 90d')
       .option('--sign-in', 'create: make it a link that signs a browser in')
       .option('--all', 'list: revoked and expired tokens too')
-      .option('--links', 'revoke: every link to a decision that has been sent'),
+      .option('--links', 'revoke: every decision link and signal link made so far'),
   run(session, [action = 'list', name], options) {
     const act = ACTIONS.get(action);
     if (!act) throw usage(`"token" has no action "${action}".`, suggest(action, [...ACTIONS.keys()]));
@@ -85,7 +85,7 @@ const revoke: Action = async (session, name, { links }) => {
     await revokeLinks(app, await session.caller());
     return {
       json: { links: 'revoked' },
-      text: () => 'Every link to a decision that was sent so far has stopped working.',
+      text: () => 'Every decision link and signal link made so far has stopped working.',
     };
   }
   const revoked = await revokeTokens(app, name, await session.caller());

@@ -14,7 +14,7 @@ export const receipts: FrontFeature = {
   audit: {
     options: (parser) =>
       parser
-        .option('--receipt <path...>', 'earlier receipts, or folders of them, that the journal must still lead to')
+        .option('--receipt <path...>', 'earlier receipts, or folders of them, that the journal must still match')
         .option('--key <file>', "the public key that signed them, if not the project's present one"),
     run: async (session, options) => (await import('./commands.ts')).auditAgainstReceipts(session, options),
   },

@@ -20,7 +20,7 @@ const EXITS: [UpgradeResultView['status'], number][] = [
 
 export const upgrades: Command = {
   usage: 'upgrades [workflow]',
-  summary: 'See which upgrades each workflow owes, and why it is stuck',
+  summary: "See each workflow's pending upgrades, and why any is stuck",
   examples: ['upgrades', 'upgrades digest'],
   async run(session, [workflow]) {
     const app = await session.app();
@@ -35,7 +35,7 @@ export const upgrades: Command = {
 
 export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean }> = {
   usage: 'upgrade [workflow]',
-  summary: 'Apply the upgrades that a workflow owes, without running it',
+  summary: "Apply a workflow's pending upgrades, without running it",
   examples: ['upgrade digest --dry-run', 'upgrade --all'],
   options: (parser) =>
     parser

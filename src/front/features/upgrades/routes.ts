@@ -74,7 +74,7 @@ function upgradeRoute(of: 'Fleet' | 'Workflow'): Route {
     id: `upgrade${of}`,
     method: 'POST',
     path: of === 'Fleet' ? '/api/upgrades' : '/api/workflows/:name/upgrade',
-    summary: `Apply the upgrades that ${of === 'Fleet' ? 'every' : 'a'} workflow owes, without running it`,
+    summary: `Apply ${of === 'Fleet' ? 'every' : 'a'} workflow's pending upgrades, without running it`,
     body: z.strictObject({
       dry_run: optional(flag, 'Try the rungs on a copy. The reply then waits for the diff, however long that takes.'),
       retry: optional(flag, 'Try again a rung that was declined, or that an answer says to leave.'),
@@ -105,7 +105,7 @@ export const UPGRADE_ROUTES = [
     id: 'listUpgrades',
     method: 'GET',
     path: '/api/upgrades',
-    summary: 'What each workflow owes, and why it is stuck',
+    summary: "Each workflow's pending upgrades, and why any is stuck",
     query: z.strictObject({ workflow: workflowFilter }),
     returns: z.array(upgradeStatus),
     handle: ({ app, query }) => upgrades(app, query.workflow),

@@ -32,7 +32,7 @@ export function retractRoute(kind: IdKind, id: string): Route {
     id,
     method: 'POST',
     path: `/api/${kind}s/:${kind}/retract`,
-    summary: `Keep a ${kind} out of every later prompt; it stays on record`,
+    summary: `Keep a ${kind} out of every later prompt`,
     body: z.strictObject({ why: required(text, 'What is wrong with it.') }),
     returns: retraction,
     handle: async ({ app, by, param, body }) => retract(app, (await lookUp(app, param(kind), kind)).id, body.why, by),

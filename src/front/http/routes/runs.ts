@@ -217,7 +217,7 @@ export const RUN_ROUTES = [
     id: 'getRunDefinition',
     method: 'GET',
     path: '/api/runs/:run/definition',
-    summary: 'The workflow as a run keeps it, with the steps that it has not reached',
+    summary: 'The definition that a run started with',
     returns: definition,
     handle: async (call) => runDefinition(call.app, await runOf(call)),
   }),

@@ -16,7 +16,7 @@ function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boo
     usage: `${name} [workflow]`,
     summary,
     examples: [`${name} digest`, `${name} --all`],
-    options: (parser) => parser.option('--all', 'the whole fleet, as when no workflow is named'),
+    options: (parser) => parser.option('--all', 'every workflow, as when no workflow is named'),
     async run(session, [workflow], { all }) {
       if (all && workflow !== undefined)
         throw new CountersignError('usage', 'Name a workflow or give --all, not both.');

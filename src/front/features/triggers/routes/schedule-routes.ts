@@ -40,7 +40,7 @@ function pauseRoute(verb: 'pause' | 'unpause', of: 'Fleet' | 'Workflow'): Route 
     id: verb + of,
     method: 'POST',
     path: of === 'Fleet' ? `/api/${verb}` : `/api/workflows/:name/${verb}`,
-    summary: `${verb === 'pause' ? 'Stop' : 'Restart'} the triggers of ${of === 'Fleet' ? 'the fleet' : 'a workflow'}`,
+    summary: `${verb === 'pause' ? 'Stop' : 'Restart'} the triggers of ${of === 'Fleet' ? 'every workflow' : 'a workflow'}`,
     returns: pause,
     handle: ({ app, by, param }) => setPaused(app, of === 'Fleet' ? undefined : param('name'), verb === 'pause', by),
   });
