@@ -17,7 +17,7 @@ async function featureLimits(): Promise<[string, unknown][]> {
 test('the page of limits states every limit that the code has, and no other', async () => {
   const page = readFileSync(join(REPOSITORY, 'docs', 'reference', 'limits.md'), 'utf8');
 
-  const rows = [...page.matchAll(/^\| `(\w+)` \| ([\d,]+) ?(\w*) \|/gm)];
+  const rows = [...page.matchAll(/^- `(\w+)`: ([\d,]+) ([KMG]B|)/gm)];
   const stated = rows.map(([, name, amount, unit]) => [name, Number(amount.replaceAll(',', '')) * UNITS[unit]]);
 
   expect(stated.sort()).toEqual([...Object.entries(LIMITS), ...(await featureLimits())].sort());

@@ -33,7 +33,7 @@ test('the manual lists every exit code', () => {
   expect(captures(section('command-line.md', 'Exit codes'), /^\| (\d) /gm).map(Number)).toEqual(Object.values(EXIT));
 });
 
-test('the manual names every rule of validate, and its table names no other', () => {
+test('the manual names every rule of validate, and its lists name no other', () => {
   const ofFeatures = readdirSync(join(REPOSITORY, 'src/features')).map((name) => `src/features/${name}`);
   const validators = (folder: string) =>
     filesIn(folder, '.ts').filter((text) => /\b(Complaint|YamlFile|Problem)\b/.test(text));
@@ -45,10 +45,13 @@ test('the manual names every rule of validate, and its table names no other', ()
   const manual = read('docs/reference', 'command-line.md') + read('docs/reference', 'upgrades.md');
 
   const rules = captures(source, /(?:rule: |complain\()'([\w-]+)'/g);
+  const listItems = captures(section('command-line.md', 'Problems'), /^[- ] (.*)/gm);
+  const listed = captures(listItems.join(), /`([^`]+)`/g);
 
   expect(rules.length).toBeGreaterThan(40);
   expect(rules.filter((rule) => !manual.includes(`\`${rule}\``))).toEqual([]);
-  expect(namesIn(section('command-line.md', 'Problems')).filter((rule) => !source.includes(`'${rule}'`))).toEqual([]);
+  expect(listed.length).toBeGreaterThan(40);
+  expect(listed.filter((rule) => !source.includes(`'${rule}'`))).toEqual([]);
 });
 
 test('the page of expressions lists the fields of a step and of a run', () => {
