@@ -9,6 +9,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -18,7 +19,7 @@ import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
-import { until } from '../support/wait.ts';
+import { isRunning, until } from '../support/wait.ts';
 
 const GATED = {
   steps: [
@@ -95,6 +96,41 @@ sqliteTest('a file that a step is writing is copied whole, or is named', async (
     code: 1,
     json: { audit: { damage: [{ place: state('endless') }] } },
   });
+});
+
+sqliteTest("a step's open log or database, and the file of a daemon, do not make a backup fail", async (context) => {
+  if (process.platform !== 'linux') context.skip('Only Linux shows which files are open.');
+  const library = createRequire(import.meta.url).resolve('better-sqlite3');
+  const keepsDatabase = `const db = require(${JSON.stringify(library)})(process.env.STATE_DIR + '/seen.db');
+    db.exec('pragma journal_mode = wal; create table seen (id); insert into seen values (1); begin; insert into seen values (2)');
+    setInterval(() => console.log(db.inTransaction), 1);`;
+  const p = workflow(
+    { steps: [{ run: `"${process.execPath}" keep.cjs >> "$STATE_DIR/log"` }] },
+    {
+      'countersign.yaml': 'sandbox: off',
+      'workflows/main/keep.cjs': keepsDatabase,
+      'workflows/daemon/workflow.yaml': {
+        steps: [
+          {
+            run: `setsid sh -c 'echo $$ > pid; exec sleep 600' > "$STATE_DIR/out" 2>&1 & until [ -s pid ]; do sleep 0.01; done`,
+          },
+        ],
+      },
+    },
+  );
+  await p.cli('run', 'daemon');
+  const daemon = Number(p.read('workflows/daemon/pid'));
+  context.onTestFinished(() => void (isRunning(daemon) && process.kill(daemon)));
+  p.start('run', 'main');
+  await until(() => p.exists('.countersign/state/main/log') && p.read('.countersign/state/main/log'));
+
+  expect(isRunning(daemon)).toBe(true);
+  expect(await p.cli('backup', '../backup', '--json')).toMatchObject({ code: 0, json: { incomplete: [] } });
+
+  expect(p.read('../backup/files/state/main/log')).toMatch(/^true\n/);
+  const copy = connect(p.path('../backup/files/state/main/seen.db'), 0);
+  expect(copy.prepare('select id from seen').all()).toEqual([{ id: 1 }]);
+  copy.close();
 });
 
 sqliteTest(

@@ -8,9 +8,11 @@ import { isDiskFull } from '../../host/disk/disk.ts';
 import { copyTree } from '../../host/files/copy-tree.ts';
 import { isInside, removeTree, statOf } from '../../host/files/files.ts';
 import { packageVersion } from '../../host/package.ts';
+import { watchStepsOpenFiles } from '../../host/process/open-files.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Row, RowBatch } from '../../host/store/backend.ts';
 import { MIGRATIONS } from '../../host/store/migrations/migrate.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
 import { dump } from '../../host/store/upkeep/dump.ts';
 import { writeDump } from '../../host/store/upkeep/dump-file.ts';
@@ -108,7 +110,10 @@ async function copyInto(
       if (watched.some((path) => isInside(path, source.toString()))) whole.note(source, copy);
     });
   }
-  return { runs, files, incomplete: (await whole.settle()).map((path) => project.shorten(path)) };
+  // A daemon that has outlived its run may keep a file open for ever, so only the steps of running runs are waited for.
+  const running = await listRuns(store.db, { status: ['running'] });
+  const torn = await whole.settle(watchStepsOpenFiles(running.map(({ id }) => evidence.path(id))));
+  return { runs, files, incomplete: torn.map((path) => project.shorten(path)) };
 }
 
 /** The folders of `.countersign/` beside the store. */

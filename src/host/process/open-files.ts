@@ -1,6 +1,10 @@
 import { constants, type Stats, statSync } from 'node:fs';
 import { entriesOf } from '../files/entries.ts';
+import { isInside } from '../files/files.ts';
 import { attemptOf, readProc } from './process-table.ts';
+
+/** The files that are open for writing, by `fileIdentity`. A file is `appended` to if every writer only adds to its end. */
+export type OpenFiles = Map<string, 'appended' | 'written'>;
 
 /** Identifies a file by whichever path it is reached, since a sandbox may mount it elsewhere. */
 export function fileIdentity({ dev, ino }: Stats): string {
@@ -8,24 +12,30 @@ export function fileIdentity({ dev, ino }: Stats): string {
 }
 
 /**
- * Returns a function that lists the files that steps on this machine have open for writing. Only Linux shows them. The
- * other processes are sorted out here, so that the function itself is quick.
+ * Returns a function that lists the files that the steps of some runs have open on this machine. Only Linux shows them.
+ * The other processes are sorted out here, so that the function itself is quick.
  */
-export function watchStepsOpenFiles(): () => Set<string> {
+export function watchStepsOpenFiles(runDirs: string[]): () => OpenFiles {
   const pids = (): number[] => entriesOf('/proc').flatMap(({ name }) => Number(name) || []);
-  const others = new Set(pids().filter((pid) => attemptOf(pid) === undefined));
-  return () => new Set(pids().flatMap((pid) => (others.has(pid) ? [] : openForWriting(pid))));
+  const isOfRuns = (attempt: string | undefined): boolean => !!attempt && runDirs.some((dir) => isInside(dir, attempt));
+  const others = new Set(pids().filter((pid) => !isOfRuns(attemptOf(pid))));
+  return () => {
+    const open: OpenFiles = new Map();
+    for (const pid of pids()) if (!others.has(pid)) addOpenFiles(open, pid);
+    return open;
+  };
 }
 
-function openForWriting(pid: number): string[] {
-  return entriesOf(`/proc/${pid}/fd`).flatMap(({ name: fd }) => {
-    const [, flags = '0'] = /^flags:\s*(\d+)/m.exec(readProc(pid, `fdinfo/${fd}`) ?? '') ?? [];
-    if ((Number.parseInt(flags, 8) & (constants.O_WRONLY | constants.O_RDWR)) === 0) return [];
+function addOpenFiles(open: OpenFiles, pid: number): void {
+  for (const { name: fd } of entriesOf(`/proc/${pid}/fd`)) {
+    const [, octal = '0'] = /^flags:\s*(\d+)/m.exec(readProc(pid, `fdinfo/${fd}`) ?? '') ?? [];
+    const flags = Number.parseInt(octal, 8);
+    if ((flags & (constants.O_WRONLY | constants.O_RDWR)) === 0) continue;
     try {
-      return fileIdentity(statSync(`/proc/${pid}/fd/${fd}`));
+      const file = fileIdentity(statSync(`/proc/${pid}/fd/${fd}`));
+      if (open.get(file) !== 'written') open.set(file, flags & constants.O_APPEND ? 'appended' : 'written');
     } catch {
       // The process has closed the file, or has ended.
-      return [];
     }
-  });
+  }
 }
