@@ -136,9 +136,11 @@ sqliteTest("a step's open log or database, and the file of a daemon, do not make
 sqliteTest(
   'a restored run asks before a once step, unless it is known not to have moved since the backup',
   async () => {
+    const failsOnce = { run: 'rm failed || { touch failed; false; }' };
+    const steps = [{ id: 'pay', run: 'echo paid >> ledger', once: true }, failsOnce];
     const p = workflow(
       { steps: [{ checkpoint: 'Pay?' }, { workflow: 'pay' }] },
-      { 'workflows/pay/workflow.yaml': { steps: [{ id: 'pay', run: 'echo paid >> ledger', once: true }] } },
+      { 'workflows/pay/workflow.yaml': { steps: [{ retry: { attempts: 2, delay: '0s' }, steps }] } },
     );
     await p.json('run', 'main');
     const { path } = await p.json('backup');

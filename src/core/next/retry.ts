@@ -69,7 +69,8 @@ function reopenChild({ own }: Visit<ChildStep>): void {
  * is allowed only once. A child run may contain either.
  */
 export function isUnrepeatable(visit: Visit): boolean {
-  if (isTask(visit)) return visit.step.once && (visit.own.attempts.length > 0 || visit.own.adopted !== undefined);
+  // A `once` step succeeds without an attempt if a person says that it is done.
+  if (isTask(visit)) return visit.step.once && (visit.own.attempts.length > 0 || visit.status === 'succeeded');
   if (visit.kind === 'checkpoint') return visit.own.answer !== undefined;
   if (visit.kind === 'workflow') return visit.own.run !== undefined;
   return visit.kind === 'group' && visit.own.scopes.some(({ restartAt }) => restartAt !== undefined);
