@@ -35,8 +35,8 @@ export function scriptedAgent(onPrompt: string) {
 }
 
 /** The same under a profile's name, on a PATH that has no other agent. */
-export function posingAs(p: TestProject, acp: 'codex' | 'gemini', onPrompt: string) {
+export function posingAs(p: TestProject, acp: 'codex' | 'gemini' | 'opencode', onPrompt: string) {
   p.env.PATH = ownPath(p);
-  symlinkSync(SCRIPTED_AGENT, join(p.env.PATH, { codex: 'codex-acp', gemini: 'gemini' }[acp]));
+  symlinkSync(SCRIPTED_AGENT, join(p.env.PATH, acp === 'codex' ? 'codex-acp' : acp));
   return { acp, env: { ON_PROMPT: onPrompt } };
 }

@@ -10,7 +10,7 @@ export interface Profile {
   client?: string;
   /** How its user signs in. */
   login: string;
-  /** It reports a turn's cost only when the turn ends. */
+  /** It reports a turn's cost when the turn ends. Without this, it reports none. */
   reportsCostLate?: true;
   env: Record<string, string>;
   home: Home;

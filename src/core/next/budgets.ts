@@ -16,8 +16,8 @@ export interface Spender {
   /** What was left of its budgets when it started. */
   allowance: Allowance;
   used: Usage | undefined;
-  /** Its agent reports cost only when the turn ends. */
-  reportsCostLate: boolean;
+  /** When its agent reports cost: after each model call, only when the turn ends, or not at all. */
+  reportsCost: 'live' | 'late' | 'never';
 }
 
 /**
@@ -55,11 +55,13 @@ export function whyOverdrawn(budgets: Budget[]): string | undefined {
 
 /**
  * Whether a turn may start beside the others under a budget. A cost that is reported late cannot be watched, so such
- * turns run together with others only if the budget covers all that each of them is allowed.
+ * turns run together with others only if the budget covers all that each of them is allowed. A turn that reports
+ * no cost takes nothing from the budget, so it neither waits nor is waited for.
  */
 export function mayStartBeside({ limit, spent }: Budget, turn: Spender, others: Spender[]): boolean {
-  const all = [turn, ...others];
-  if (others.length === 0 || !all.some(({ reportsCostLate }) => reportsCostLate)) return true;
+  const all = [turn, ...others].filter(({ reportsCost }) => reportsCost !== 'never');
+  if (turn.reportsCost === 'never' || all.length === 1) return true;
+  if (all.every(({ reportsCost }) => reportsCost === 'live')) return true;
   const unused = all.map(({ allowance, used }) => Math.max(0, remainder(allowance, used).usd ?? 0));
   const costUsd = unused.reduce((sum, usd) => sum + usd);
   return (remainder(limit, addUsage(spent, { inputTokens: 0, outputTokens: 0, costUsd })).usd ?? 0) >= 0;

@@ -26,8 +26,11 @@ export interface ToolCall {
 }
 
 export type TurnEvent =
-  /** The turn waits, because its agent is already taking as many turns as its `concurrency` allows. */
-  | { type: 'turn.queued'; path: string; agent: string }
+  /**
+   * The turn waits, because its agent is already taking as many turns as its `concurrency` allows. With `forBudget`, it
+   * waits to see what other turns leave of a budget.
+   */
+  | { type: 'turn.queued'; path: string; agent: string; forBudget?: true }
   /** The turn waits, because another turn has found that its agent is at a usage limit. */
   | { type: 'turn.deferred'; path: string; agent: string; until: number }
   /** This goes in the run's stream, even if the call arrives after the run has ended. */

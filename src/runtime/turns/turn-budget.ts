@@ -24,7 +24,7 @@ const underWay = new WeakMap<ActiveRun, Set<TurnBudget>>();
  */
 export class TurnBudget implements Spender {
   readonly allowance: Allowance;
-  readonly reportsCostLate: boolean;
+  readonly reportsCost: Spender['reportsCost'];
   used: Usage | undefined;
   /** Why the turn was stopped, if it was. */
   overdrawn: string | undefined;
@@ -43,8 +43,9 @@ export class TurnBudget implements Spender {
     this.#visit = visit;
     this.#earlierAttempts = visit.own.attempts.length;
     this.allowance = allowanceOf(this.#budgets());
-    this.reportsCostLate =
-      agent?.kind === 'acp' && typeof agent.acp === 'string' && PROFILES[agent.acp].reportsCostLate === true;
+    const profile = agent?.kind === 'acp' && typeof agent.acp === 'string' ? PROFILES[agent.acp] : undefined;
+    if (profile) this.reportsCost = profile.reportsCostLate ? 'late' : 'never';
+    else this.reportsCost = 'live';
     this.stopped = new Promise((resolve) => {
       this.#stop = resolve;
     });

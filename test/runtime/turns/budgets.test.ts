@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { mayStartBeside } from '../../../src/core/next/budgets.ts';
+import { posingAs, withAgent as withSettings } from '../../programs/support.ts';
+import { workflow } from '../../support/project.ts';
 import { until } from '../../support/wait.ts';
 import { turn, withAgent } from './support.ts';
 
@@ -108,12 +110,26 @@ test('what a child used before it began to wait counts for its siblings, and onl
 
 test('turns whose cost is reported late run together only if the budget covers them all', () => {
   const budget = { whose: '', limit: { usd: 1 }, spent: { inputTokens: 0, outputTokens: 0, costUsd: 0.4 } };
-  const allowed = (usd: number, reportsCostLate = true) => ({ allowance: { usd }, used: undefined, reportsCostLate });
+  const allowed = (usd: number, reportsCost = 'late') => ({ allowance: { usd }, used: undefined, reportsCost });
 
   expect(mayStartBeside(budget, allowed(0.6), [])).toBe(true);
   expect(mayStartBeside(budget, allowed(0.6), [allowed(0.6)])).toBe(false);
-  expect(mayStartBeside(budget, allowed(0.6, false), [allowed(0.6)])).toBe(false);
-  expect(mayStartBeside(budget, allowed(0.6, false), [allowed(0.6, false)])).toBe(true);
+  expect(mayStartBeside(budget, allowed(0.6, 'live'), [allowed(0.6)])).toBe(false);
+  expect(mayStartBeside(budget, allowed(0.6, 'live'), [allowed(0.6, 'live')])).toBe(true);
+  expect(mayStartBeside(budget, allowed(0.6, 'never'), [allowed(0.6)])).toBe(true);
+  expect(mayStartBeside(budget, allowed(0.6), [allowed(0.6, 'never')])).toBe(true);
   expect(mayStartBeside(budget, allowed(0.2), [allowed(0.2), allowed(0.2)])).toBe(true);
   expect(mayStartBeside({ ...budget, limit: { tokens: 9 } }, allowed(0.6), [allowed(0.6)])).toBe(true);
+});
+
+test('a turn that must wait for a late cost says why, and does not start if the budget is then spent', async () => {
+  const steps = ['a', 'b'].map((id) => ({ id, prompt: 'Work.' }));
+  const p = workflow({ budget: { usd: 1 }, steps: [{ parallel: 2, steps }] });
+  const spends = "say('Done.'); update('usage_update', { used: 10, size: 100, cost: { amount: 1, currency: 'USD' } })";
+  withSettings(p, posingAs(p, 'opencode', spends));
+
+  const { stdout, stderr } = await p.cli('run', 'main');
+
+  expect(stdout + stderr).toContain('queued behind turns that may spend the budget');
+  expect(await p.json('runs', 'main')).toMatchObject([{ status: 'failed', usage: { cost_usd: 1 } }]);
 });

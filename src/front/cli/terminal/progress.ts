@@ -12,6 +12,9 @@ import { isTask } from '../../../core/workflow/step-kinds.ts';
 import { oneLine } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
+const QUEUED_FOR_BUDGET =
+  'queued behind turns that may spend the budget. Give each step a "usd" budget to run them together';
+
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;
 const MAX_LIVE_LINES = 8;
@@ -75,7 +78,7 @@ export class Progress {
       case 'attempt.started':
         return this.#isLive ? undefined : ['running', event.attempt > 1 ? `attempt ${event.attempt}` : ''];
       case 'turn.queued':
-        return ['waiting', `queued for the agent "${event.agent}"`];
+        return ['waiting', event.forBudget ? QUEUED_FOR_BUDGET : `queued for the agent "${event.agent}"`];
       case 'turn.deferred':
         return ['waiting', `the agent "${event.agent}" is at a usage limit until ${isoTime(event.until)}`];
       case 'attempt.finished': {

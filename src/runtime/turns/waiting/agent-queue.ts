@@ -44,7 +44,8 @@ export async function whenAgentIsFree(
       if (spent) throw new StepError(spent);
       if (until) return ledger.stage({ type: 'turn.deferred', path: visit.path, agent, until });
       if (hasSlot && budget.hasRoom()) return await budget.during(() => attempt(budget));
-      if (polls === 0) ledger.stage({ type: 'turn.queued', path: visit.path, agent });
+      if (polls === 0)
+        ledger.stage({ type: 'turn.queued', path: visit.path, agent, ...(hasSlot && { forBudget: true }) });
       await delay(QUEUE_POLL_MS, undefined, { signal }).catch(() => {});
     }
   } finally {
