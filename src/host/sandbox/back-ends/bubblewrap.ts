@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { packagePath } from '../../package.ts';
 import { findProgram } from '../../process/find-program.ts';
 import type { Confinement } from '../confinement.ts';
@@ -55,7 +56,7 @@ function flagsFor(mount: Mount): string[] {
       return mount.from ? ['--ro-bind', mount.from, path] : ['--ro-bind-try', path, path];
     case 'scratch':
     case 'empty':
-      return [...(mount.isClosed ? ['--perms', '0111'] : []), '--tmpfs', path];
+      return [...(mount.isClosed && takesPerms() ? ['--perms', '0111'] : []), '--tmpfs', path];
     case 'unreadable':
       return ['--ro-bind', '/dev/null', path];
     case 'blank':
@@ -65,6 +66,14 @@ function flagsFor(mount: Mount): string[] {
     case 'fixed':
       return [];
   }
+}
+
+let usage: string | undefined;
+
+/** Bubblewrap has `--perms` from version 0.5. Debian 11 and RHEL 8 have 0.4, where a closed folder looks empty. */
+function takesPerms(): boolean {
+  usage ??= spawnSync(findProgram('bwrap') ?? 'bwrap', ['--help'], { encoding: 'utf8' }).stdout;
+  return /--perms\b/.test(usage);
 }
 
 /**
