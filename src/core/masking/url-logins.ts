@@ -10,7 +10,11 @@ export const URL_PASSWORD: NamedPattern = { bytes: '', kind: 'token', isDistinct
  * that means something to a shell ends the login, or an agent could hide a command from its reviewer by writing it there.
  */
 const AUTHORITY = /:\\?\/\\?\/([\w.~%+=!*:@-]{0,4096})/g;
-const PLACEHOLDER = /^(pass(word|wd)?|pwd?|secret|token|x+|\*+|\.+|%s|x-oauth-basic)$/i;
+/** What documents and test fixtures have in place of a password. An agent that saw it masked would copy the mask. */
+const PLACEHOLDER =
+  /^(((my|your|db|test|example|dummy|fake|api|access|pass(word|wd)?|pwd?|secret|token|key|here|changeme)[_-]?)+|x+|\*+|\.+|%s|x-oauth-basic)$/i;
+/** An image's tag and digest, as in `docker://alpine:3.19@sha256:…`, look like a login. */
+const IMAGE_DIGEST = /@sha\d+:/;
 
 /** A quick test. If it is false, `scanUrlLogins` would find nothing and wait for nothing. */
 export function mayHaveUrl(text: string | Buffer): boolean {
@@ -44,7 +48,7 @@ export function scanUrlLogins(
 
 function passwordIn(authority: string, scheme: string): { start: number; end: number } | undefined {
   const end = authority.lastIndexOf('@');
-  if (end < 0) return undefined;
+  if (end < 0 || IMAGE_DIGEST.test(authority)) return undefined;
   const [user = '', password = ''] = authority.slice(0, end).split(/:(.*)/);
   // A password that repeats the user's name, as in `postgres:postgres`, is a default, and masking it would hide nothing.
   if (password && password !== user && !PLACEHOLDER.test(password)) return { start: user.length + 1, end };

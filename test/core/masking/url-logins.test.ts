@@ -17,6 +17,7 @@ test('the password of a URL is masked without being known, and nothing else in a
     'ssh://git@git.example:22/a https://lead%40example.com@git.example https://host:8080/@scope/name',
     'http://host:8080,lead@example.com http://host:80?to=lead@example.com',
     'postgres://postgres:postgres@db https://user:password@host https://bot:***@host https://bot:$TOKEN@host',
+    'postgres://app:mypassword@db mysql://app:DB_PASSWORD@db amqp://app:test@mq docker://alpine:3.19@sha256:c5b1',
     'curl http://a:b&reboot&@host http://a:$(reboot)@host',
   ];
 
