@@ -30,8 +30,11 @@ interface Pending {
   guard: GitGuard;
   /** A temporary folder with the git settings that the sandbox shows. */
   folder: string;
-  marked?: { top: string; paths: string[] };
+  /** The version before this one wrote a single object. */
+  marked?: Marked | Marked[];
 }
+
+type Marked = { top: string; paths: string[] };
 
 /**
  * Adds to the layout of a step that is confined as an agent what its own git needs, and takes git's hooks and settings
@@ -58,8 +61,8 @@ export async function openGit(
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-git-')));
   mkdirSync(dirname(pendingFile), { recursive: true });
-  const record = (marked?: Pending['marked']): void =>
-    writeFileSync(pendingFile, JSON.stringify({ guard, folder, marked }), { mode: 0o600 });
+  const marked: Marked[] = [];
+  const record = (): void => writeFileSync(pendingFile, JSON.stringify({ guard, folder, marked }), { mode: 0o600 });
   record();
   const layout = merge(opened, {
     visible: [folder],
@@ -67,24 +70,29 @@ export async function openGit(
     replaced: guard.dotGits.flatMap((dotGit, index) => withoutTokens(given, dotGit, join(folder, `config-${index}`))),
   });
 
-  const mounts = top || userConfigs(user).some(statOf) ? arrangeMounts('agent', layout) : [];
+  // An agent can also commit in a repository that is not its `workdir`, where a masked copy must not pass for a change.
+  const tops = new Set([
+    ...(top ? [top] : []),
+    ...(given.replaced ?? []).flatMap(({ path }) => writableTop(path, granted)),
+  ]);
+  const mounts = tops.size > 0 || userConfigs(user).some(statOf) ? arrangeMounts('agent', layout) : [];
   const isShown = shownBy(mounts);
-  const covers = mounts.flatMap(({ path, as }) =>
-    top && foldersAbove(path).includes(top) && as !== 'fixed' && as !== 'link' && !isShown(path) ? [path] : [],
-  );
-  if (top && covers.length > 0)
+  const allCovers = mounts.flatMap(({ path, as }) => (as !== 'fixed' && as !== 'link' && !isShown(path) ? [path] : []));
+  let ignored = `${own.ignored}\n`;
+  for (const repository of tops) {
+    const covers = allCovers.filter((path) => foldersAbove(path).includes(repository));
+    const remember = (paths: string[]): void => {
+      marked.push({ top: repository, paths });
+      record();
+    };
     // An index that is locked or unreadable stops the agent's git too, which then says why.
-    await markHidden(
-      top,
-      covers,
-      (path) => !isShown(path),
-      (paths) => record({ top, paths }),
-    ).catch(() => {});
-  // To ignore a folder around the work folder would be to ignore the agent's new files.
-  const unwanted = [...covers, followed(run.runtime.project.dataDir)].filter(
-    (path) => top && isInside(top, path) && !isInside(path, cwd),
-  );
-  const ignored = `${own.ignored}\n${top ? ignoreRules(top, unwanted) : ''}`;
+    if (covers.length > 0) await markHidden(repository, covers, (path) => !isShown(path), remember).catch(() => {});
+    // To ignore a folder around the work folder would be to ignore the agent's new files.
+    const unwanted = [...covers, followed(run.runtime.project.dataDir)].filter(
+      (path) => isInside(repository, path) && !isInside(path, cwd),
+    );
+    ignored += ignoreRules(repository, unwanted);
+  }
   const env: Record<string, string> = { GIT_CONFIG_GLOBAL: writeConfig(folder, user, own.settings, ignored, isShown) };
   // An emptied folder on the way up to the repository is another file system, where git would stop looking.
   if (top) env.GIT_DISCOVERY_ACROSS_FILESYSTEM = '1';
@@ -101,10 +109,10 @@ export async function closeGit(runtime: Runtime, file: string): Promise<GitOutco
     concerns.push(
       `Git's hooks and settings are not an agent's to write, so what changed during this step was renamed to end in ".undone": ${named(undone)}.`,
     );
-  if (marked)
-    await unmarkHidden(marked.top, marked.paths).catch((error) =>
+  for (const { top, paths } of [marked ?? []].flat())
+    await unmarkHidden(top, paths).catch((error) =>
       concerns.push(
-        `Git still passes over ${named(marked.paths)}. Run "git update-index --no-skip-worktree" on them. ${messageOf(error)}`,
+        `Git still passes over ${named(paths)}. Run "git update-index --no-skip-worktree" on them. ${messageOf(error)}`,
       ),
     );
   for (const path of [folder, file]) rmSync(path, { recursive: true, force: true });
@@ -172,6 +180,12 @@ function writeConfig(
   writeFileSync(ignore, ignored);
   writeFileSync(config, formatConfig(settings));
   return config;
+}
+
+/** The top of the repository that a file is in, if that is within one of some writable folders. */
+function writableTop(path: string, granted: string[]): string[] {
+  const top = foldersAbove(path).find((folder) => statOf(join(folder, '.git')));
+  return top && !isInside(join(top, '.git'), path) && granted.some((root) => isInside(root, top)) ? [top] : [];
 }
 
 function writableIn({ writable = [] }: Layout): string[] {

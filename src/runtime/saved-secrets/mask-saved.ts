@@ -28,8 +28,8 @@ const COPIES_FOLDER = 'masked-files';
  */
 export async function maskSavedSecrets(run: ActiveRun, step: TaskStep, job: Job, layout: Layout): Promise<Layout> {
   const { project } = run.runtime;
-  // A test's scripts are confined too, and must get the same files from each other as in a real run.
-  if (run.purpose.place(run, step).onlyWritesIn) return layout;
+  // A confined script computes with its files, so it would build, archive or commit the masks.
+  if (step.kind !== 'agent' || run.purpose.place(run, step).onlyWritesIn) return layout;
   const withheld = withheldSecrets(run, step, job);
   const sought = withheld.filter(({ name, value }) => mayBeCredential(name ?? '', value));
   if (sought.length === 0) return layout;

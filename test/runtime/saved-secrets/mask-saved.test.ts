@@ -54,6 +54,23 @@ test('an agent sees a saved secret masked unless it was given it, also an old va
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
+test('a mask is never committed, by an agent that works elsewhere or by a confined script', async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const commit = 'git add -A; git -c user.name=t -c user.email=t@example.com commit -qm a';
+  const enter = 'cd "$RUN_WORKSPACE/repo"';
+  const steps = [
+    { run: SAVE, secrets: ['TOKEN'] },
+    { prompt: 'Commit.' },
+    { run: `${enter}; git show --format= --name-only; ${commit}; git show HEAD:settings | rev` },
+  ];
+  const p = withAgent(`${enter}; echo new > source; ${commit}`, { steps }, { files: { '.env': `TOKEN=${OLD}` } });
+
+  const last = (await p.json('run', 'main')).steps.at(-1);
+
+  expect(last.confined_like).toBeTruthy();
+  expect(recordsOf(last, 'stdout.log')[0]).toBe(`region\nsource\n${[...`settings ${OLD}`].reverse().join('')}\n`);
+});
+
 test('a search reads only the files that have changed, or all of them for a new secret', async () => {
   const p = project({ 'data/plain': `nothing but ${NEW}`, 'data/token': OLD, 'data/node_modules/a/index.js': OLD });
   // A file that has only just been written is read every time.
