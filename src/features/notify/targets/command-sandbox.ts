@@ -27,10 +27,11 @@ export async function commandSandbox(runtime: Runtime, target: CommandTarget): P
   const own = existing(commandPaths(project, target));
   const homes = existing(programFolders(project, target));
   const [root = '', ...ofSteps] = existing([project.root, project.workflowsDir, project.dataDir]);
+  // A program does not load from the steps' own folders merely because it is somewhere above them.
+  const isBeside = (home: string, path: string): boolean =>
+    contains(home, path) && !ofSteps.some((folder) => contains(home, folder) && contains(folder, path));
   const mayBeLoaded = (path: string): boolean =>
-    contains(path, root) ||
-    (contains(root, path) && !ofSteps.some((folder) => contains(folder, path))) ||
-    homes.some((home) => contains(path, home) || contains(home, path));
+    [root, ...homes].some((home) => contains(path, home) || isBeside(home, path));
   const closed: string[] = [];
   for (const write of await currentAgentWrites(runtime))
     if (isStillThere(project, write) && mayBeLoaded(followed(project.expand(write.path))))
