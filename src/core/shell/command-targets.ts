@@ -1,4 +1,4 @@
-import { simpleCommands } from './command-words.ts';
+import { redirectTargets, simpleCommands } from './command-words.ts';
 
 /** Programs that never execute the files that they are given. */
 const READ_OR_MOVE = new Set(
@@ -32,8 +32,12 @@ const SCRIPT_FOLDER = /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?
 const ABSOLUTE_FOLDER = /\$\(cd (?:-- |-P )?"?([^\s"()]+)"? (?:&&|;) pwd(?: -P)?\)/g;
 const REAL_PATH = /\$\((?:realpath|readlink -f) "?([^\s"()]+)"?\)/g;
 const WORKING_FOLDER = /\$\(pwd\)|\$\{PWD\}|\$PWD\b/g;
+/** The `eval` of a line such as `eval "$(ssh-agent)"`, and the program whose output it runs. */
+const EVAL_OF_OUTPUT = /\beval(?= "?\$\(([\w./-]+))/g;
 /** With only these options, or none, an interpreter runs its standard input. */
 const STDIN_OPTION = /^-[seux]*$/;
+
+export const ANY_FILE = '*';
 
 /** What shell source does with the paths that it names. Each path is as written, with the known variables filled in. */
 export interface Targets {
@@ -48,8 +52,10 @@ export interface Targets {
    * folder.
    */
   copies: { from: string; to: string; isClone?: true }[];
-  /** The files that it reads, copies, moves or removes, with programs that do not execute them. */
+  /** The files that it reads, writes, copies, moves or removes, with programs that do not execute them. */
   handled: { path: string; isRecursive: boolean }[];
+  /** The names of the files that it runs from a folder which is known only at run time. Unknown names are `ANY_FILE`. */
+  computed: string[];
   /** What it removes or renames. */
   removed: string[];
   /** Whether it starts any program that can execute code. Such a program could also find a path in the environment. */
@@ -71,7 +77,8 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     .replace(REAL_PATH, '$1')
     .replace(SCRIPT_FOLDER, '$${_script_folder}')
     .replace(ABSOLUTE_FOLDER, '$1')
-    .replace(WORKING_FOLDER, '.');
+    .replace(WORKING_FOLDER, '.')
+    .replace(EVAL_OF_OUTPUT, (match, program) => (READ_OR_MOVE.has(program) ? match : 'true'));
   const read: string[] = [];
   const targets: Targets = {
     entered: [],
@@ -79,11 +86,11 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     passed: [],
     copies: [],
     handled: [],
+    computed: [],
     removed: [],
     runsCode: false,
     runsProject: false,
   };
-  let runsComputed = false;
   for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
@@ -95,9 +102,14 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     const command = words.slice(start).map(expand);
     addCommand(targets, read, command);
     targets.handled.push(...handledBy(command));
-    runsComputed ||= isComputed(command);
+    targets.computed.push(...computedBy(command));
   }
-  if (runsComputed) targets.passed.push(...targets.handled.map(({ path }) => path));
+  if (targets.computed.includes(ANY_FILE)) targets.passed.push(...targets.handled.map(({ path }) => path));
+  if (targets.entered.some((folder) => folder.startsWith('$')))
+    targets.computed.push(...targets.started.map(lastName), ...(targets.runsProject ? [ANY_FILE] : []));
+  targets.handled.push(...redirectTargets(spelledOut).map((word) => ({ path: expand(word), isRecursive: false })));
+  for (const { from, to } of targets.copies)
+    targets.handled.push({ path: to, isRecursive: false }, { path: `${to}/${lastName(from)}`, isRecursive: true });
   return targets;
 }
 
@@ -117,7 +129,7 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
   else if (!['fi', 'done', 'esac', '}'].includes(program) && !(program === 'git' && removesWorktree(args))) {
     targets.runsCode = true;
     if (program.includes('/')) targets.started.push(program);
-    const name = program.split('/').at(-1) ?? '';
+    const name = lastName(program);
     const isInline = INTERPRETER.test(name) && !SHELL.test(name) && INLINE_OPTION.test(args[0] ?? '');
     // A tool may also be started by another program, as in `timeout 60 npm test` or `sh -c 'npm test'`.
     const wrapped = WRAPPER.test(name) || SHELL.test(name) ? args.flatMap((word) => word.split(/[\s;&|()]+/)) : [];
@@ -149,11 +161,20 @@ function handledBy([program = '', ...args]: string[]): Targets['handled'] {
   }));
 }
 
-/** Whether a command interprets code that is known only when it runs. It could then be any file that the script reads. */
-function isComputed([program = '', ...args]: string[]): boolean {
-  const name = program.split('/').at(-1) ?? '';
-  const code = INTERPRETER.test(name) ? args.find((word) => !word.startsWith('-')) : undefined;
-  return name === 'eval' || code?.startsWith('$') === true;
+/** The name of the file that a command runs from a place which is known only at run time, if it runs one. */
+function computedBy([program = '', ...args]: string[]): string[] {
+  const name = lastName(program);
+  if (name === 'eval' || (name === 'xargs' && args.some((word) => INTERPRETER.test(word)))) return [ANY_FILE];
+  const isInterpreter = INTERPRETER.test(name) && args[0] !== '-';
+  const code = isInterpreter ? args.find((word) => !word.startsWith('-')) : program;
+  // JavaScript is read as shell source too, and its template strings look like programs that start with a brace.
+  if (!code?.startsWith('$') || (!isInterpreter && code.startsWith('${'))) return [];
+  const [, file] = /\/([\w.-]+)$/.exec(code) ?? [];
+  return file ? [file] : isInterpreter ? [ANY_FILE] : [];
+}
+
+function lastName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
 }
 
 /** Whether git is told to remove a work tree, which runs none of its files. */

@@ -40,10 +40,19 @@ export function simpleCommands(source: string): string[][] {
   const inner: string[][] = [];
   for (const { type, text } of shellTokens(source)) {
     if (type === 'separator') commands.push([]);
-    if (type === 'word') commands.at(-1)?.push(text.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+    if (type === 'word') commands.at(-1)?.push(unquoted(text));
     if (text.includes('$(')) inner.push(...simpleCommands(text.slice(text.indexOf('$(') + 2)));
   }
   return [...commands, ...inner].filter((words) => words.length > 0);
+}
+
+/** The files that shell source writes with `>` or `>>`. */
+export function redirectTargets(source: string): string[] {
+  return [...shellTokens(source)].flatMap(({ type, text }) => (type === 'redirect' ? unquoted(text) : []));
+}
+
+function unquoted(word: string): string {
+  return word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2');
 }
 
 /** Quotes a word for a shell, if it needs quoting. */

@@ -11,6 +11,8 @@ import { findChanges } from './changes.ts';
 
 /** Each path costs every later script a mount, so a longer list names folders in place of their files. */
 const MAX_PATHS = 64;
+/** These run nothing. Without them, git would add the files of a folder that ignores itself, as `.venv` does. */
+const GIT_RULES = /\/\.git(ignore|attributes)$/;
 
 /** The real paths of the code that a record covers. The list is stored, and made again once a file on it has gone. */
 export async function codeFilesOf({ project, store }: Runtime, write: AgentWrite): Promise<string[]> {
@@ -18,18 +20,21 @@ export async function codeFilesOf({ project, store }: Runtime, write: AgentWrite
   const listed = write.code?.map((path) => join(root, path));
   // A mount follows links, so a link that has taken a file's place could otherwise hide any path.
   if (listed?.every((path) => realPathOf(path) === path)) return listed;
-  // A turn that is still going on has its output folder and its checkout to itself, and their files come and go.
-  if (write.pending && existing([project.runsDir]).some((runs) => isInside(runs, root))) return [root];
+  // A turn that is still going on has its output folder and its checkout to itself. Elsewhere its files come and go,
+  // so a list would be out of date at once, and would cost every script in the project a search of the folder.
+  if (write.pending) return existing([project.runsDir]).some((runs) => isInside(runs, root)) ? [root] : [];
 
-  const since = write.pending?.since ?? write.since ?? 0;
+  const { since = 0 } = write;
   const found: string[] = [];
   for (const folder of write.ignored?.map(({ path }) => join(root, path)) ?? [root]) {
     const changes = await findChanges({ root: folder, since });
-    const files = changes.flatMap(({ path, isCode }) => (isCode ? fileBehind(path, root, since) : []));
+    const files = changes.flatMap(({ path, isCode }) =>
+      isCode && !GIT_RULES.test(path) ? fileBehind(path, root, since) : [],
+    );
     found.push(...coverPaths(files, MAX_PATHS));
   }
   const code = found.map((path) => relative(root, path));
-  if (!write.pending) await store.write(({ db }) => saveCodeOf(db, write, code));
+  await store.write(({ db }) => saveCodeOf(db, write, code));
   return found;
 }
 

@@ -33,7 +33,7 @@ export async function confineOrHide(
   job: Job,
   written: Written[],
 ): Promise<Job> {
-  const { variables = {}, sources = [] } = useOf(run, visit);
+  const { variables = {}, sources = [], given = [] } = useOf(run, visit);
   const all = sources.map(({ text, folder }) => targetsOf(text, variables, folder));
   const folders = [job.cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(job.cwd, word)))];
   const approved = approvedPaths(run, visit);
@@ -64,7 +64,7 @@ export async function confineOrHide(
   );
   const [first] = reasons;
   if (!first) {
-    const hiding = await hideCode(run, visit, written, { targets: all, folders });
+    const hiding = await hideCode(run, visit, written, { targets: all, folders, given });
     return { ...job, ...hiding, after: () => followCopies(run, written, all, job.cwd) };
   }
 

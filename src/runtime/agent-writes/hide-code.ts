@@ -5,12 +5,12 @@ import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { coverPaths } from '../../core/runs/cover-paths.ts';
 import { STDERR } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { Targets } from '../../core/shell/command-targets.ts';
+import { ANY_FILE, type Targets } from '../../core/shell/command-targets.ts';
 import { mayName } from '../../core/shell/path-pattern.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
-import { readRange } from '../../host/files/files.ts';
+import { isInside, readRange } from '../../host/files/files.ts';
 import { contains, followed } from '../../host/files/links.ts';
-import type { Project } from '../../host/project/project.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { codeFilesOf } from './code-files.ts';
@@ -20,16 +20,21 @@ import { approvedPaths, type Written } from './unapproved.ts';
 const MAX_HIDDEN = 1000;
 /** How much of the end of stderr is searched for the names of hidden files. */
 const SEARCHED_BYTES = 64 * 1024;
+const REFUSAL = /permission denied/i;
+/** What is in a closed folder seems to be missing. */
+const ABSENCE = /no such file|not found|cannot (find|open)|no module named/i;
 
 /** What a script's source shows, and the folders that its relative paths may start from. */
 interface Script {
   targets: Targets[];
   folders: string[];
+  /** The paths in its `stdin`, `env` and `reads`. */
+  given: string[];
 }
 
 /**
  * Hides agents' unapproved code from a script that keeps the user's access. The script still sees their data, and any
- * code that it names in order to read, copy or remove it.
+ * code that it names in order to read, copy or remove it, or whose path it is given.
  */
 export async function hideCode(
   run: ActiveRun,
@@ -37,35 +42,42 @@ export async function hideCode(
   written: Written[],
   script: Script,
 ): Promise<Pick<Job, 'closed' | 'explain'>> {
-  const isHandled = handledBy(script);
+  if (!script.targets.some(({ runsCode }) => runsCode)) return {};
+  const isNeeded = neededBy(script, run.folder);
   const approved = { all: approvedPaths(run, visit), ignored: approvedPaths(run, visit, true) };
   const authors = new Map<string, AgentWrite>();
   for (const record of new Set(written.map((write) => write.record).filter(({ hasCode }) => hasCode))) {
     const shown = record.ignored ? approved.ignored : approved.all;
     for (const path of await codeFilesOf(run.runtime, record))
-      if (!isHandled(path) && !shown.some((place) => contains(place, path))) authors.set(path, record);
+      if (!isNeeded(path) && !shown.some((place) => contains(place, path))) authors.set(path, record);
   }
   return {
     closed: coverPaths([...authors.keys()], MAX_HIDDEN),
-    explain: (result, folder) => explainHidden(run.runtime.project, authors, result, folder),
+    explain: (result, folder) => explainHidden(run, authors, result, folder),
   };
 }
 
-function handledBy({ targets, folders }: Script): (path: string) => boolean {
+function neededBy({ targets, folders, given }: Script, own: string): (path: string) => boolean {
   // A word that starts with an unknown variable could be any path, so it names none.
   const named = targets.flatMap(({ handled }) => handled).filter(({ path }) => path && !path.startsWith('$'));
   const patterns = named.flatMap(({ path, isRecursive }) =>
     [...new Set(folders)].map((folder) => ({ pattern: followed(resolve(folder, path)), isRecursive })),
   );
-  return (path) => patterns.some(({ pattern, isRecursive }) => mayName(pattern, path, isRecursive));
+  const computed = new Set(targets.flatMap((it) => it.computed));
+  // Ordinary text has words such as "." and "/" in it, which must not reveal everything.
+  const places = computed.has(ANY_FILE) ? [] : existing([...new Set(given)].filter((path) => !isInside(path, own)));
+  return (path) =>
+    !computed.has(basename(path)) &&
+    (patterns.some(({ pattern, isRecursive }) => mayName(pattern, path, isRecursive)) ||
+      places.some((place) => contains(place, path) || contains(path, place)));
 }
 
 /**
- * The sandbox does not report what it refused. So a failure mentions the hidden code, and a script that went on
- * gets a concern if its stderr names a hidden file.
+ * The sandbox does not report what it refused. So the hidden code is mentioned if a failed script could not open
+ * some file. A script that went on gets a concern if its stderr names a hidden one.
  */
 function explainHidden(
-  project: Project,
+  { id, runtime: { project } }: ActiveRun,
   authors: Map<string, AgentWrite>,
   result: AttemptResult,
   folder: AttemptFolder,
@@ -74,13 +86,17 @@ function explainHidden(
   const start = Math.max(0, (bytes ?? 0) - SEARCHED_BYTES);
   const stderr = bytes ? readRange(folder.path(STDERR), start, SEARCHED_BYTES).toString() : '';
   const all = [...authors];
-  const named = all.find(([path]) => stderr.includes(path)) ?? all.find(([path]) => stderr.includes(basename(path)));
-  // A script that needs a checkout names it, so another item's checkout is not why this one failed.
-  const suspect = all.findLast(([, write]) => !isInCheckout(write.path));
-  const example = named ?? (result.status === 'failed' ? suspect : undefined);
+  const refusals = stderr.split('\n').filter((line) => REFUSAL.test(line));
+  const named =
+    all.find(([path]) => stderr.includes(path)) ??
+    all.find(([path]) => refusals.some((line) => line.includes(basename(path))));
+  // A failure is unlikely to come from another run's code, or from a checkout, which a script that needs it names.
+  const suspect = all.findLast(([, write]) => (write.run === id || write.topRun) && !isInCheckout(write.path));
+  const example =
+    named ?? (result.status === 'failed' && (refusals.length > 0 || ABSENCE.test(stderr)) ? suspect : undefined);
   if (!example) return result;
   const [path, { agent, step, run }] = example;
-  const note = `Code that an agent wrote and no person has approved was hidden from it, such as ${project.shorten(path)} (from the agent "${agent}", in the step "${step}" of ${run}). If it needs that code, put a gate that reviews it first, or name its path in the command. A script that runs it is then confined like the agent.`;
+  const note = `Code that an agent wrote and no person has approved was hidden from it, such as ${project.shorten(path)} (from the agent "${agent}", in the step "${step}" of ${run}). To read that code, list it in the step's "reads". To run it, put a gate that reviews it first, or name its path in the command, which confines the script like the agent.`;
   return result.status === 'failed'
     ? { ...result, error: `${result.error}\n${note}` }
     : { ...result, concerns: [...result.concerns, folder.masker.text(note)] };

@@ -24,6 +24,8 @@ export interface Use {
   cwd: string | undefined;
   /** Each word of its command, its scripts and its values, taken as a path. */
   paths: string[];
+  /** Those of the paths that are in its values or in `reads`. */
+  given?: string[];
   /** For a script: its variables whose values are known, and its command followed by the scripts that it names. */
   variables?: Record<string, string>;
   sources?: Source[];
@@ -77,15 +79,12 @@ export function useOf(run: ActiveRun, visit: Visit): Use {
     .filter(isRegularFile)
     .map((path) => ({ text: readRange(path, 0, SEARCHED_BYTES).toString(), folder: dirname(path) }));
   const sources = [...(visit.kind === 'run' ? [{ text: visit.step.command }] : []), ...code];
-  texts.push(...sources.map(({ text }) => text.replace(PRINTED, '')));
-  const declared = evaluate(visit.step.reads).flatMap(textsIn);
-  return {
-    reads,
-    cwd,
-    variables,
-    sources,
-    paths: [...pathsIn(texts, cwd ?? folder, variables), ...pathsIn(declared, folder, {})],
-  };
+  const commands = sources.map(({ text }) => text.replace(PRINTED, ''));
+  const declared = evaluate(visit.step.reads)
+    .flatMap(textsIn)
+    .map((text) => text.replace(/^~(?=\/|$)/, '$$HOME'));
+  const given = [...pathsIn(texts, cwd ?? folder, variables), ...pathsIn(declared, folder, variables)];
+  return { reads, cwd, variables, sources, given, paths: [...given, ...pathsIn(commands, cwd ?? folder, variables)] };
 }
 
 /** Calls `useOf` on first use. Most steps have nothing to do with a gate, and never need it. */

@@ -14,6 +14,9 @@ test.for([
   ['cat "$A/x.md" | python3 count.py', { started: ['count.py'] }],
   ['B=$A/b; X=1 env Y=2 python3 -u "$B"/x.py', { started: ['/a/b/x.py'] }],
   ['PATH="$A/bin:$PATH" make --directory=$A', { passed: expect.arrayContaining(['/a/bin', '/a']) }],
+  ['eval "$(ssh-agent)"; . "$VENV/bin/activate"; python3 - "$X"; cat "$A/x"', { computed: ['activate'] }],
+  ['read d; "$d/job.sh"; echo "$d" | xargs sh', { computed: ['job.sh', '*'] }],
+  ['cd "$(cat)"; sh ./job.sh; make', { computed: ['job.sh', '*'] }],
   [
     'mv -f "$A/one" two "$A/dir"',
     {

@@ -62,6 +62,46 @@ forEachUser((asUser) => {
   });
 });
 
+sqliteTest(
+  "scripts can deliver and replace an agent's code, and are not told of code that they never used",
+  async () => {
+    const reader = "const fs = require('fs'), dir = fs.readFileSync(0, 'utf8'); fs.readFileSync(`${dir}/chart.js`)";
+    const stdin = '${{ steps.draft.dir }}';
+    const write = `cd "$STEP_OUTPUT_DIR"; ${PLANT} chart.js Makefile "$STATE_DIR/.seen" "$STATE_DIR/job.sh"`;
+    const delivering = scripts(
+      { program: 'node "$WORKFLOW_DIR/read.cjs"', refused: 'read -r d; sh "$d/chart.js"' },
+      { stdin },
+    );
+    const others = scripts({
+      login: 'eval "$(env printf A=1)"; cp "$STATE_DIR/job.sh" ~/site.txt',
+      archive: 'tar cf ~/all.tar -C "$(cat pointer)" .; tar xOf ~/all.tar ./job.sh | grep mark',
+      replace: 'date >> "$STATE_DIR/.seen"; echo true > ~/job.sh; cp ~/job.sh "$STATE_DIR"',
+      noisy: 'date; echo "Skipping Makefile" >&2',
+    });
+    const steps = [
+      { run: 'echo "$STATE_DIR" > pointer' },
+      { id: 'draft', prompt: 'Write.', writes: '$STATE_DIR', env: { DO: write } },
+      ...delivering,
+      ...scripts({ declared: 'head "$(cat pointer)/job.sh"; date' }, { reads: ['$STATE_DIR'] }),
+      ...others,
+    ];
+    const p = workflow(
+      { steps },
+      {
+        ...SETTINGS,
+        'workflows/main/read.cjs': reader,
+        'workflows/other/workflow.yaml': { steps: [{ run: 'sh missing.sh || exit 3' }] },
+      },
+    );
+
+    const run = await p.json('run', 'main');
+
+    expect(idsWhere(run, (step) => step.error || step.confined_like || step.concerns.length > 0)).toEqual(['refused']);
+    expect(p.exists(join(p.env.HOME, 'mark'))).toBe(false);
+    expect((await p.json('run', 'other')).steps[0].error).toMatch(/^It exited with code 3.*$/);
+  },
+);
+
 sqliteTest("after a git approval, no hook or unknown tool reaches the agent's ignored code", async () => {
   const p = workflow('', SETTINGS);
   const workdir = join(p.scratch, 'repo');
@@ -70,12 +110,16 @@ sqliteTest("after a git approval, no hook or unknown tool reaches the agent's ig
   const setUp = `(cd ../sub; git init -q; git add .; ${GIT} commit -qm a); git init -q; ${GIT} submodule -q add ../sub
     ${GIT} commit -qm a; printf %s '${hook}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`;
   const write = `mkdir node_modules sub/build __pycache__; ${PLANT} node_modules/a.sh sub/build/a.sh __pycache__/a.cpython-312.pyc
+    mkdir .venv; echo '*' > .venv/.gitignore; touch .venv/activate.sh
     echo 'touch "$HOME/free"' > approved.sh`;
   const steps = [
     { run: setUp, workdir },
     { prompt: 'Write.', workdir, env: { DO: write } },
     { checkpoint: 'Good?', reviews: [{ git: workdir }] },
-    ...scripts({ hook: 'git hook run pre-commit', clean: 'git clean -fdX' }, { workdir }),
+    ...scripts(
+      { hook: 'git hook run pre-commit', status: '! git status --short | grep venv', clean: 'git clean -fdX' },
+      { workdir },
+    ),
   ];
 
   const run = await (await runInProcess(p.write({ 'workflows/main/workflow.yaml': { steps } }))).answer('approve');
@@ -126,9 +170,9 @@ sqliteTest("a script's failure is not blamed on the code in a checkout that it n
   const steps = [
     { id: 'repo', checkout: bareRemote(p, 'site', { 'a.txt': 'a' }).bare },
     { prompt: 'Write.', workdir: '${{ steps.repo.folder }}', env: { DO: `${PLANT} job.sh` } },
-    { run: 'false' },
+    { run: 'sh missing.sh || exit 1' },
   ];
   p.write({ 'workflows/main/workflow.yaml': { steps } });
 
-  expect((await p.json('run', 'main')).steps.at(-1).error).toBe('It exited with code 1.');
+  expect((await p.json('run', 'main')).steps.at(-1).error).toMatch(/^It exited with code 1.*$/);
 });
