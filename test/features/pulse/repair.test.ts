@@ -150,7 +150,7 @@ test("the candidate is tried on the real run's values, with no network, no secre
     '../../beside.txt': 'beside',
   });
   p.write({
-    'shared/more.sh': `echo "$SAID"; echo "$KEY"; echo "$LINK" url-password; cat "$RUN_WORKSPACE/note" "$STATE_DIR/memory" ../../beside.txt; echo
+    'shared/more.sh': `echo "$SAID"; echo "$KEY"; echo "$LINK" "url-"password; cat "$RUN_WORKSPACE/note" "$STATE_DIR/memory" ../../beside.txt; echo
       curl -s --max-time 5 ${url} || echo offline
       for file in "$STATE_DIR/memory" feed.csv ../../beside.txt ${p.path('workflows/main/feed.csv')} "$HOME/mark"; do echo spoilt > "$file" || true; done`,
   });
