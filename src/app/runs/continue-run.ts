@@ -109,7 +109,7 @@ async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | u
   while (!signal?.aborted) {
     const root = await findUnattendedHolder(app, stuck);
     if (!root) break;
-    if (root !== own) app.warn(`Carrying on ${root}, which has its lock now and has no process.`);
+    if (root !== own) app.warn(`Continuing ${root}, which has its lock now and has no process.`);
     const result = await driveAndFollowUp(app, root, { waitFor: 'nothing', signal });
     if (result === 'interrupted' || result === 'owned_elsewhere') stuck.add(root);
     if (result === 'waiting') parked.add(root);

@@ -69,5 +69,5 @@ function refuseUnlessRetryable(run: RunSummary): void {
       `Start another: countersign run ${workflow}`,
     );
   if (!isEnded(status))
-    throw refusal('not_ended', `${id} is ${status}, not ended.`, `Carry it on: countersign resume ${id}`);
+    throw refusal('not_ended', `${id} is ${status}, not ended.`, `Continue it: countersign resume ${id}`);
 }

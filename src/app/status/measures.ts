@@ -32,7 +32,7 @@ export async function measures(app: App): Promise<Measure[]> {
     },
     {
       name: 'countersign_workers',
-      help: 'Processes that fire schedules and carry runs on.',
+      help: 'Processes that fire schedules and execute runs.',
       samples: [[{}, workers.length]],
     },
     {

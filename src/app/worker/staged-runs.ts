@@ -42,7 +42,7 @@ export function resumeParked(app: App, worker: WorkerContext): WorkerLoop {
       if (signal.aborted) return;
       await run.resume(app, run, signal);
       if ((await findRun(app.store.db, id))?.status !== 'queued')
-        log('info', 'run.resumed', `${workflow}: its ${purpose} in ${id} was carried on.`, { workflow, run: id });
+        log('info', 'run.resumed', `${workflow}: its ${purpose} in ${id} was resumed.`, { workflow, run: id });
     });
     if (errors.length > 0) throw errors[0];
     return EVERY_MS;

@@ -76,7 +76,7 @@ function whatNext({ id, status, decisions, turns, parent, waits, locks }: RunVie
   ].filter(Boolean);
   if (calls.length > 0) return calls.join(' ');
   if (status === 'queued' || status === 'running')
-    return 'It is not over. Call resume_run to carry it on and wait for it.';
+    return 'It is not over. Call resume_run to continue it and wait for it.';
   const lock = locks.find((request) => request.status === 'waiting');
   if (lock) return `It waits ${describeLockWait(lock)}. Call resume_run when that is free.`;
   const wait = waits.find(({ signal }) => signal);

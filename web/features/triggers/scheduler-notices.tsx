@@ -7,7 +7,7 @@ export function SchedulerNotices({ status: { paused, workers } }: { status: Stat
     <>
       {workers.length === 0 && (
         <Notice tone="bad" title="No scheduler is alive">
-          No schedule fires, and no run is carried on. Start <code>countersign serve</code> or{' '}
+          No schedule fires, and no queued run starts. Start <code>countersign serve</code> or{' '}
           <code>countersign worker</code>.
         </Notice>
       )}

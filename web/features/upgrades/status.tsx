@@ -13,7 +13,7 @@ const UPGRADE_STYLES: StatusStyles = {
   owed: ['quiet', 'pending'],
   upgrading: ['info', 'running'],
   deferred: ['quiet', 'clock'],
-  draft: ['quiet', 'pending', 'Owes a draft'],
+  draft: ['quiet', 'pending', 'Draft pending'],
   off_ladder: ['quiet', 'cancelled', 'Not on the ladder'],
   on_old: ['warn', 'warning', 'On its old contract'],
   declined: ['warn', 'blocked'],

@@ -112,7 +112,7 @@ function orphanStamp(
     subject: contract,
     run: trigger?.run ?? null,
     message: `${manifest} claimed the contract ${contract}, but the work of the rung from ${rung.from} to ${rung.to} was not there.`,
-    advice: 'The claim was not believed, and that rung is owed again. Find out who or what wrote "contract:".',
+    advice: 'The claim was not believed, and that rung is pending again. Find out who or what wrote "contract:".',
     evidence: { file: rung.file, text: reason },
   };
 }

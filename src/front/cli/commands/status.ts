@@ -77,6 +77,6 @@ function renderFooter(fleet: Status, added: StatusOutput[], session: Session, no
     }),
     ...active
       .filter((run) => run.stalled)
-      .map((run) => warn(`No process is carrying ${run.workflow} on:`, 'resume', run.id)),
+      .map((run) => warn(`No process is executing ${run.workflow}:`, 'resume', run.id)),
   );
 }

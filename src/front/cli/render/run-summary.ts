@@ -106,7 +106,7 @@ export function renderNext(run: RunView, session: Session, now: number): string 
     rows.length === 0 && !run.waits.some(({ signal }) => signal) && run.locks.every(({ status }) => status === 'held');
   rows.push(...waitingRows(run, session));
   if (run.stalled || (run.status === 'waiting' && waitsOnlyForTime))
-    rows.push(['Carry on', session.command('resume', run.id)]);
+    rows.push(['Continue', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
   else if (ofItem) rows.push(['See why', session.command('logs', run.id, shortPath(ofItem.path))]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);

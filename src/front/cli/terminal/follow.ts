@@ -69,7 +69,7 @@ export async function follow(
     await refuseIfQueued(app, id);
     throw refusal(
       'owned_elsewhere',
-      `Another process is carrying ${id} on.`,
+      `Another process is executing ${id}.`,
       `Watch it: ${session.command('logs', id, '--follow')}`,
     );
   }

@@ -28,7 +28,7 @@ export const upgrades: Command = {
     const text = (): string =>
       fleet[0]?.current
         ? paragraphs(renderFleet(fleet, session), renderAttempts(fleet[0].attempts, session.style, app.clock.now()))
-        : `There are no ${fleet.length > 0 ? 'rungs in upgrades/' : 'workflows'}, so nothing is owed.`;
+        : `There are no ${fleet.length > 0 ? 'rungs in upgrades/' : 'workflows'}, so no upgrade is pending.`;
     return { json: fleet, text };
   },
 };
@@ -44,7 +44,7 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       .option('--retry', 'retry an upgrade that was declined or put off'),
   async run(session, [workflow], { all = false, dryRun, retry }) {
     if (all === (workflow !== undefined)) {
-      const hint = `See what is owed with "${session.command('upgrades')}".`;
+      const hint = `See what is pending with "${session.command('upgrades')}".`;
       throw new CountersignError('usage', 'Name one workflow, or give --all.', { hint });
     }
     chosenWorkflows(session.project, workflow);

@@ -152,7 +152,7 @@ export const DECISION_ROUTES = [
     path: '/api/decisions/:decision/answer',
     scopes: ['answer'],
     summary: 'Answer a decision that the caller has been shown',
-    description: 'Once it has all the approvals that it needs, a worker carries its run on.',
+    description: 'Once it has all the approvals that it needs, a worker continues its run.',
     body: z.extend(answerBody, {
       signature: optional(z.record(string, anyValue), 'At a signed gate: `{nonce, assertion}`, for its challenge.'),
     }),

@@ -115,7 +115,7 @@ const startBody = z.strictObject({
 
 const START = {
   method: 'POST',
-  description: 'The run is queued, and a worker carries it on.',
+  description: 'The run is queued, and a worker executes it.',
   scopes: ['trigger'],
   readsKeyItself: true,
   headers: { 'Idempotency-Key': 'However often a request with this key is sent, it starts one run of the workflow.' },

@@ -91,7 +91,7 @@ const HINTS: Record<string, string> = {
 
 const resumeCheckpoint = mcpTool({
   name: 'resume_checkpoint',
-  description: "Gives a checkpoint's answer and carries its run on. Refused while it is open.",
+  description: "Gives a checkpoint's answer and continues its run. Refused while it is open.",
   input: z.strictObject(WHICH),
   async call(which, call) {
     const { id, status } = await readDecision(call.app.store, await decisionToActOn(call, which));

@@ -29,7 +29,7 @@ export const RUN_TOOLS = [
   }),
   mcpTool({
     name: 'resume_run',
-    description: 'Carries a run on, and waits a while for it.',
+    description: 'Continues a run, and waits a while for it.',
     input: z.strictObject({ run: z.string() }),
     call: async ({ run }, call) => continueAndReport(call, await runNamed(call, run)),
   }),

@@ -36,7 +36,7 @@ export function WorkflowUpgradesPage({ workflow }: { workflow: string }): ReactN
               of={{
                 Contract: contract ?? 'none',
                 'Top of the ladder': current,
-                Owes: owed.map((rung) => rung.to).join(', ') || 'nothing',
+                Pending: owed.map((rung) => rung.to).join(', ') || 'nothing',
                 'Stuck for': stuck && describeStrikes(stuck),
                 Answered: stuck?.answer && humanise(stuck.answer),
               }}

@@ -31,6 +31,6 @@ export async function carryOnQueued(
         : has('waiting')
           ? EXIT.waiting
           : EXIT.done,
-    note: has('queued') && `What is queued is carried on by a scheduler: ${session.command('serve')}`,
+    note: has('queued') && `Queued runs need a scheduler: ${session.command('serve')}`,
   };
 }
