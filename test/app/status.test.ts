@@ -36,3 +36,20 @@ test('status tells the same from its saved listings, and follows every edit', as
   save('countersign.yaml', {});
   expect(await errors()).toEqual([1, 0]);
 });
+
+test('status saves the listings of a project that has never run only if it is large', async () => {
+  const fleetOf = (length) =>
+    project(
+      Object.fromEntries(
+        Array.from({ length }, (_, n) => [`workflows/job-${n}/workflow.yaml`, { steps: [{ run: 'true' }] }]),
+      ),
+    );
+  const [small, large] = [fleetOf(2), fleetOf(100)];
+
+  await small.cli('status');
+  const first = await large.json('status');
+
+  expect([small.exists('.countersign'), large.exists('.countersign/store/listings')]).toEqual([false, true]);
+  expect((await large.json('status')).workflows).toEqual(first.workflows);
+  expect((await large.cli('run', 'job-1')).code).toBe(0);
+});

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
@@ -7,6 +7,9 @@ import { fileVersion, statOf } from '../../files/files.ts';
 import { newId } from '../../ids.ts';
 import type { Project } from '../project.ts';
 import { type CacheEntry, workflowCache } from './workflow-cache.ts';
+
+/** A project that has never run is left untouched, unless it has so many workflows that reading them is slow. */
+const MANY_WORKFLOWS = 100;
 
 interface Saved {
   /** The version of every file that was read, and of the program that read them. */
@@ -37,7 +40,7 @@ export async function withSavedListings<T>(project: Project, work: () => Promise
   const entries = cache.entries();
   const versions = new Map([...shared, ...entries.flatMap((entry) => [...entry.versions])]);
   if (!isCurrent || versions.size !== saved.versions.size)
-    write(file, { versions, entries: entries.filter(canBeSaved) });
+    write(project, file, { versions, entries: entries.filter(canBeSaved) });
   return result;
 }
 
@@ -58,10 +61,14 @@ function read(file: string): Saved | undefined {
   }
 }
 
-/** It may fail, as on a full disk or in a project that has no store yet. The next command then reads the workflows. */
-function write(file: string, saved: Saved): void {
+/** It may fail, as on a full disk or in a small project that has no store yet. The next command then reads the workflows. */
+function write(project: Project, file: string, saved: Saved): void {
   const next = newId(file);
   try {
+    if (saved.entries.length >= MANY_WORKFLOWS) {
+      project.prepare();
+      mkdirSync(project.storeDir, { recursive: true, mode: 0o700 });
+    }
     writeFileSync(next, serialize(saved), { mode: 0o600 });
     renameSync(next, file);
   } catch {
