@@ -1,4 +1,8 @@
 import { percentDecoded } from '../text/decode.ts';
+import { unicodePattern } from '../text/unicode-pattern.ts';
+
+const controlCharacter = unicodePattern(String.raw`\p{Cc}`);
+const badRef = unicodePattern(String.raw`^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{`);
 
 /** What a `checkout` step names, with any credentials taken out of it. */
 export interface Remote {
@@ -42,7 +46,7 @@ export function isTokenAsUser(name: string, password: string | undefined): boole
 /** Why git must not be given this text as a remote, if it must not. */
 export function remoteFault(given: string): string | undefined {
   if (!given.trim()) return '"checkout" is empty.';
-  if (/\p{Cc}/u.test(given)) return '"checkout" has a line break or another control character in it.';
+  if (controlCharacter().test(given)) return '"checkout" has a line break or another control character in it.';
   return /^(\w+:\/\/)?([^/@]*@)?-/.test(given)
     ? '"checkout" starts with "-", which git would read as an option.'
     : undefined;
@@ -50,6 +54,6 @@ export function remoteFault(given: string): string | undefined {
 
 /** Why a text cannot name a branch, a tag or a commit, if it cannot. */
 export function refFault(ref: string): string | undefined {
-  const isRefused = /^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{/u.test(ref);
+  const isRefused = badRef().test(ref);
   return isRefused ? `${JSON.stringify(ref)} is not the name of a branch, a tag or a commit.` : undefined;
 }

@@ -1,4 +1,7 @@
 import { isObject, type Json, tryParseJson } from '../json/json.ts';
+import { unicodePattern } from '../text/unicode-pattern.ts';
+
+const notText = unicodePattern(String.raw`[^\P{C}\t\r\n]|\uFFFD`);
 
 /** A secret, or a piece of one that gives access by itself. */
 export interface Part {
@@ -112,7 +115,7 @@ function piecesOfValue(name: string, value: string): string[] {
 function decoded(text: string): string[] {
   if (!/^[\w+/\r\n-]{8,}={0,2}$/.test(text)) return [];
   const plain = Buffer.from(text, 'base64').toString();
-  return /[^\P{C}\t\r\n]|\uFFFD/u.test(plain) ? [] : passwords([plain.trim()]);
+  return notText().test(plain) ? [] : passwords([plain.trim()]);
 }
 
 function passwords(candidates: string[]): string[] {

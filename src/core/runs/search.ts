@@ -2,7 +2,11 @@ import type { Event } from '../journal/events.ts';
 import { pathOf } from '../journal/events.ts';
 import { isObject, type Json, type JsonObject } from '../json/json.ts';
 import { textOf } from '../json/spelling.ts';
+import { unicodePattern } from '../text/unicode-pattern.ts';
 import { truncate } from '../text/words.ts';
+
+const blanks = unicodePattern(String.raw`[\s\p{Cc}\p{Cs}]+`, 'g');
+const loneSurrogate = unicodePattern(String.raw`^\p{Cs}`);
 
 /** The values of one event that a search looks in. They come from the journal, where secrets are already masked. */
 export interface SearchedValues {
@@ -50,7 +54,7 @@ export function foldForSearch(text: string): string {
 }
 
 function plainLine(text: string): string {
-  return text.normalize().replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ');
+  return text.normalize().replace(blanks(), ' ');
 }
 
 /** The words of a search, folded. Words in double quotes stay together. */
@@ -65,11 +69,6 @@ const EXCERPT_CHARACTERS = 160;
 /** The part of a line around the first place where it has a term. */
 export function excerptAround(line: string, term: string): string {
   const start = foldForSearch(line).indexOf(term) - CHARACTERS_BEFORE;
-  const rest =
-    start > 0
-      ? `…${plainLine(line)
-          .slice(start)
-          .replace(/^\p{Cs}/u, '')}`
-      : plainLine(line);
+  const rest = start > 0 ? `…${plainLine(line).slice(start).replace(loneSurrogate(), '')}` : plainLine(line);
   return truncate(rest, EXCERPT_CHARACTERS);
 }

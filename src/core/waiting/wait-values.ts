@@ -2,26 +2,25 @@ import { StepError } from '../errors.ts';
 import { type Json, typeName } from '../json/json.ts';
 import { textOf, unspelled } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
+import { unicodePattern } from '../text/unicode-pattern.ts';
 import { count, truncate } from '../text/words.ts';
 import { parseDuration } from '../time/duration.ts';
 import type { WaitStep } from '../workflow/workflow.ts';
+
+const lockPattern = unicodePattern(String.raw`^[^\p{C}\s]([^\p{C}]*[^\p{C}\s])?$`);
+const signalPattern = unicodePattern(String.raw`^[\p{L}\p{N}_][^\p{C}\s]*$`);
 
 // Each function here reads the value of a template, and throws a `StepError` that says how to write a valid one.
 
 const TIME = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)$/i;
 
 export function lockName(value: Json): string {
-  return readName('lock', value, /^[^\p{C}\s]([^\p{C}]*[^\p{C}\s])?$/u, 'on one line, with no space at either end');
+  return readName('lock', value, lockPattern(), 'on one line, with no space at either end');
 }
 
 /** A signal's name is a segment of a URL and a word of a command, so it cannot start with a dot or a dash. */
 export function signalName(value: Json): string {
-  return readName(
-    'signal',
-    value,
-    /^[\p{L}\p{N}_][^\p{C}\s]*$/u,
-    'with no spaces, that starts with a letter or a digit',
-  );
+  return readName('signal', value, signalPattern(), 'with no spaces, that starts with a letter or a digit');
 }
 
 function readName(noun: string, value: Json, pattern: RegExp, form: string): string {

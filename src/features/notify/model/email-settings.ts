@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { address, checkSecret } from '../../../core/settings/address.ts';
+import { unicodePattern } from '../../../core/text/unicode-pattern.ts';
 import { optional, required, text } from '../../../core/yaml/fields.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 
@@ -7,13 +8,12 @@ const IMPLICIT_TLS_PORT = 465;
 const SUBMISSION_PORT = 587;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 const ADDRESS = String.raw`[^\s\p{C}@<>(),;:"\\]+@[^\s\p{C}@<>(),;:"\\]+`;
-/** This stays text until it is used, because a pattern with Unicode classes is slow to compile. */
-const MAILBOX = String.raw`^(?:(${ADDRESS})|"?([^\p{C}<>"]*?)"? *<(${ADDRESS})>)$`;
+const mailboxPattern = unicodePattern(String.raw`^(?:(${ADDRESS})|"?([^\p{C}<>"]*?)"? *<(${ADDRESS})>)$`);
 
 const host = z.string().check(z.regex(/^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i, 'Give only a name or an address.'));
 const mailbox = z
   .string()
-  .check(z.refine((given) => new RegExp(MAILBOX, 'u').test(given), 'Write one address, as ops@example.com.'));
+  .check(z.refine((given) => mailboxPattern().test(given), 'Write one address, as ops@example.com.'));
 
 export const emailSpec = z.strictObject({
   host: required(host, "The SMTP server's name, such as smtp.example.com."),
@@ -88,6 +88,6 @@ function compileLogin(
 }
 
 function parseMailbox(given: string): Mailbox {
-  const [, bare, name = '', bracketed = ''] = new RegExp(MAILBOX, 'u').exec(given) ?? [];
+  const [, bare, name = '', bracketed = ''] = mailboxPattern().exec(given) ?? [];
   return { name, address: bare ?? bracketed };
 }

@@ -4,6 +4,7 @@ import escapeRegExp from 'escape-string-regexp';
 import { addressOf } from '../../../../core/runs/paths.ts';
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
 import { decodeText } from '../../../../core/text/decode.ts';
+import { unicodePattern } from '../../../../core/text/unicode-pattern.ts';
 import { sourceTextOf } from '../../../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../../host/files/files.ts';
@@ -13,6 +14,8 @@ import type { AttemptProfile } from '../../inspect/attempt-profile.ts';
 import { DRIFT_CHECK } from '../../model/finding.ts';
 import { PULSE_LIMITS } from '../../model/limits.ts';
 import type { Observation } from '../../review/baseline.ts';
+
+const letterOrDigit = unicodePattern(String.raw`[\p{L}\p{N}]`);
 
 /** Turns one run's attempts into observations. The definition and the code are read only if a rule asks. */
 export class Observer {
@@ -87,8 +90,8 @@ export class Observer {
 
 /** `price` is not in `unit_price`. */
 function hasWord(code: string, word: string): boolean {
-  if (!/[\p{L}\p{N}]/u.test(word)) return false;
+  if (!letterOrDigit().test(word)) return false;
   const edge = (character: string | undefined, look: string): string =>
-    /[\p{L}\p{N}]/u.test(character ?? '') ? `(?${look}[\\p{L}\\p{N}_])` : '';
+    letterOrDigit().test(character ?? '') ? `(?${look}[\\p{L}\\p{N}_])` : '';
   return new RegExp(`${edge(word[0], '<!')}${escapeRegExp(word)}${edge(word.at(-1), '!')}`, 'u').test(code);
 }

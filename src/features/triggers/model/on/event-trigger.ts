@@ -2,6 +2,7 @@ import { sha256 } from '../../../../core/hash.ts';
 import type { JsonObject } from '../../../../core/json/json.ts';
 import type { RunEnd } from '../../../../core/runs/run-events.ts';
 import { workflowSecrets } from '../../../../core/settings/secret-names.ts';
+import { unicodePattern } from '../../../../core/text/unicode-pattern.ts';
 import { truncate } from '../../../../core/text/words.ts';
 import { parseDuration } from '../../../../core/time/duration.ts';
 import type { Compiled } from '../../../../core/workflow/compile/compile.ts';
@@ -10,6 +11,7 @@ import { byVariable } from '../../../../core/yaml/fields.ts';
 import type { Overlap } from '../overlap.ts';
 import { type SENDER_NAMES, type WrittenTrigger, writtenTriggers } from './on-schema.ts';
 
+const blanks = unicodePattern(String.raw`[\s\p{Cc}]+`, 'g');
 const DEFAULT_SETTLE_MS = 5000;
 const DEFAULT_EVERY_MS = 300_000;
 const SOURCE_CHARACTERS = 100;
@@ -99,7 +101,7 @@ export function eventTriggersOf(compiled: Compiled): EventTrigger[] {
 }
 
 export function sourceOf(kind: string, what: string): string {
-  const whole = `${kind} ${what}`.replace(/[\s\p{Cc}]+/gu, ' ');
+  const whole = `${kind} ${what}`.replace(blanks(), ' ');
   return whole.length > SOURCE_CHARACTERS
     ? `${truncate(whole, SOURCE_CHARACTERS)} ${sha256(whole).slice(0, 8)}`
     : whole;
