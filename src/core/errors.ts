@@ -43,3 +43,6 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' ? code : undefined;
 }
+
+/** A step did not start because this machine has no sandbox. Neither the step nor its agent is at fault. */
+export class NoSandbox extends StepError {}

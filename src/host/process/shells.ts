@@ -2,9 +2,8 @@ import { basename } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import type { Project } from '../project/project.ts';
-import { confined } from '../sandbox/back-end.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
-import { ProjectGuard } from '../sandbox/guard/project-guard.ts';
+import type { ProjectGuard } from '../sandbox/guard/project-guard.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
 import { findBash } from './find-program.ts';
 import type { Lease } from './lease/lease.ts';
@@ -30,10 +29,10 @@ export interface WaitingShell extends Omit<Child, 'pid'> {
 
 /** Starts the shells of one run's steps. */
 export class Shells {
-  readonly #guard: ProjectGuard;
   readonly #project: Project;
   readonly #runDir: string;
   readonly #isShared: boolean;
+  #guard: ProjectGuard | undefined;
   #lease: Lease | undefined;
 
   /** `isShared` says that a process on another machine may take the run over. */
@@ -41,7 +40,6 @@ export class Shells {
     this.#project = project;
     this.#runDir = runDir;
     this.#isShared = isShared;
-    this.#guard = new ProjectGuard(project, basename(runDir));
   }
 
   async start(launch: Launch): Promise<WaitingShell> {
@@ -50,7 +48,7 @@ export class Shells {
     const isBubblewrap = sandbox && process.platform === 'linux';
     // Only bubblewrap needs the guard. Seatbelt's rules go by path, so they also cover a missing or replaced file.
     const { pid, ...child } = await (isBubblewrap
-      ? this.#guard.around(sandbox, launch, (guarded) => spawnShell({ ...launch, sandbox: guarded }))
+      ? (await this.#loadGuard()).around(sandbox, launch, (guarded) => spawnShell({ ...launch, sandbox: guarded }))
       : spawnShell(launch));
     const group = { pid, startedAt: startTimeOf(pid) };
     lease?.cover(group);
@@ -76,7 +74,7 @@ export class Shells {
 
   /** Makes the changes that a sandbox needs in the project's files now, so that they are not taken for the step's. */
   async prepare(sandbox: Confinement, place: Pick<Command, 'cwd' | 'env'>): Promise<void> {
-    if (process.platform === 'linux') await this.#guard.prepare(sandbox, place);
+    if (process.platform === 'linux') await (await this.#loadGuard()).prepare(sandbox, place);
   }
 
   /** Removes what the run's sandboxes left on the disk. No shell may be running. */
@@ -84,7 +82,13 @@ export class Shells {
     // The watchdog removes an expired lease's file itself, when it has killed what the lease covered.
     if (!this.#lease?.hasExpired) this.#lease?.close();
     this.#lease = undefined;
-    this.#guard.close();
+    this.#guard?.close();
+  }
+
+  async #loadGuard(): Promise<ProjectGuard> {
+    const { ProjectGuard } = await import('../sandbox/guard/project-guard.ts');
+    this.#guard ??= new ProjectGuard(this.#project, basename(this.#runDir));
+    return this.#guard;
   }
 
   async #takeLease(): Promise<Lease> {
@@ -95,10 +99,12 @@ export class Shells {
   }
 }
 
-function spawnShell(launch: Launch): Promise<Child> {
+async function spawnShell(launch: Launch): Promise<Child> {
   const { script, args = [], cwd, env, stdin, sandbox } = launch;
   const bash = (source: string): string[] => [findBash(), '--norc', '-eo', 'pipefail', '-c', source, 'bash', ...args];
   // In a sandbox, it is the sandbox's first process that waits to be released.
-  const argv = sandbox ? confined(sandbox, cwd, bash(script)) : bash(WAIT_FOR_RELEASE + script);
+  const argv = sandbox
+    ? (await import('../sandbox/back-end.ts')).confined(sandbox, cwd, bash(script))
+    : bash(WAIT_FOR_RELEASE + script);
   return spawnChild({ argv, cwd, env, stdin }, launch);
 }

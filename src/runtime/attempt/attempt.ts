@@ -5,11 +5,7 @@ import { mapValues } from '../../core/json/json.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
-import { BACK_END } from '../../host/sandbox/back-end.ts';
-import { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.ts';
-import { unapprovedWrites } from '../agent-writes/unapproved.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
-import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
 import { stepEnvironment } from '../step-inputs/environment.ts';
@@ -55,6 +51,7 @@ async function makeAttempt(
   const attempt = own.attempts.length + 1;
   const { secrets, masker } = run.secrets();
   const folder = AttemptFolder.create(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
+  const sandboxing = wantsSandbox(run, step) ? await import('./sandboxing.ts') : undefined;
   let job: Job | undefined;
   let mayHaveWritten = false;
   try {
@@ -67,9 +64,10 @@ async function makeAttempt(
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     secrets.remember(Object.values({ ...job.secrets, ...step.secrets }));
-    const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
+    const sandbox = await sandboxing?.confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
-    mayHaveWritten = sandbox !== undefined && (await recordPossibleWrites(run, step, job, folder.dir));
+    mayHaveWritten =
+      sandbox !== undefined && (await sandboxing?.recordPossibleWrites(run, step, job, folder.dir)) === true;
 
     const { ending, recorded: inspect } = await execute(
       { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal },
@@ -85,7 +83,7 @@ async function makeAttempt(
           codeHash,
           cutsKey: folder.cutsKey,
           inputs,
-          sandbox: sandbox ? BACK_END : 'none',
+          sandbox: (sandbox && sandboxing?.BACK_END) ?? 'none',
           agent,
           confinedLike: job?.likeAgent?.because,
         });
@@ -99,7 +97,7 @@ async function makeAttempt(
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     run.shells.requireLease();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
-    if (mayHaveWritten) await recordActualWrites(run, folder.dir);
+    if (mayHaveWritten) await sandboxing?.recordActualWrites(run, folder.dir);
     await finishAttempt(
       run,
       visit,
@@ -111,7 +109,7 @@ async function makeAttempt(
   } catch (error) {
     if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
     if (error instanceof StepError && own.attempts.length < attempt) {
-      if (mayHaveWritten) await recordActualWrites(run, folder.dir);
+      if (mayHaveWritten) await sandboxing?.recordActualWrites(run, folder.dir);
       folder.remove();
     }
     throw error;
@@ -119,6 +117,11 @@ async function makeAttempt(
     await job?.close?.();
     folder.abandon();
   }
+}
+
+/** Only a sandbox can keep a step offline, so no setting turns off the sandbox of an offline step. */
+function wantsSandbox(run: ActiveRun, step: TaskStep): boolean {
+  return (step.sandbox && run.runtime.settings().sandbox !== 'off') || run.purpose.place(run, step).offline === true;
 }
 
 function isCleaningUp({ state, parent }: ActiveRun): boolean {
@@ -136,7 +139,7 @@ async function commandJob(
     case 'run': {
       let job = scriptJob(run, visit.step, context, folder);
       const isSandboxed = visit.step.sandbox && run.runtime.settings().sandbox !== 'off';
-      const written = isSandboxed ? await unapprovedWrites(run, visit) : [];
+      const written = isSandboxed ? await (await import('./sandboxing.ts')).unapprovedWrites(run, visit) : [];
       if (written.length > 0)
         job = await (await import('../agent-writes/confine-like-agent.ts')).confineOrHide(run, visit, job, written);
       if (isSandboxed && isCleaningUp(run))

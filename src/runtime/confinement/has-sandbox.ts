@@ -1,13 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { StepError } from '../../core/errors.ts';
+import { NoSandbox } from '../../core/errors.ts';
 import { statOf } from '../../host/files/files.ts';
 import { sandboxObstacle } from '../../host/sandbox/availability/probe.ts';
 import type { Confinement } from '../../host/sandbox/confinement.ts';
 import type { Runtime } from '../runtime.ts';
-
-/** A step did not start because this machine has no sandbox. Neither the step nor its agent is at fault. */
-export class NoSandbox extends StepError {}
 
 /**
  * Whether a step runs in a sandbox. If `sandbox: auto` finds none, agents are refused, and scripts run with a one-time

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
+import { CountersignError, messageOf, NoSandbox, StepError } from '../../core/errors.ts';
 import type { Event, Head } from '../../core/journal/events.ts';
 
 import { runStream } from '../../core/journal/streams.ts';
@@ -14,7 +14,6 @@ import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts
 import { usesSignalLinks } from '../../host/project/workflows/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
 import { removeCheckouts } from '../checkout/lifetime.ts';
-import { NoSandbox } from '../confinement/has-sandbox.ts';
 import { admit, settleOwnFolder } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Runtime } from '../runtime.ts';
