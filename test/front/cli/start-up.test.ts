@@ -7,7 +7,7 @@ import { CLI, REPOSITORY, workflow } from '../../support/project.ts';
  * Node 20 parses every byte that it loads on every start, at about 4 ms for 100 KB. Before raising this limit, put the
  * new code behind an `await import()`. If it must be raised, check the cold start with `npm run bench -- lobster`.
  */
-const MAX_LOADED_KB = 1300;
+const MAX_LOADED_KB = 1100;
 
 /** Each bundled library is recognised by some text that survives minifying. */
 const UNNEEDED_LIBRARIES = {

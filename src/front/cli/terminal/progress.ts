@@ -45,7 +45,7 @@ export class Progress {
     if (!visit) return;
     const label = this.#prefixFor(run) + [...run.created.ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
-      this.#running.set(label, performance.now());
+      this.#running.set(label, process.uptime() * 1000);
       if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();
     }
     if (event.type === 'attempt.finished') this.#running.delete(label);
@@ -117,7 +117,7 @@ export class Progress {
   #draw(finished: string): void {
     const { style } = this.#session;
     const { stdout } = this.#session.surroundings;
-    const now = performance.now();
+    const now = process.uptime() * 1000;
     const width = (stdout.columns || 80) - 12;
     const spinner = style.cyan(SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? '');
     const live = this.#isLive ? [...this.#running].slice(0, MAX_LIVE_LINES) : [];

@@ -29,7 +29,7 @@ export function connect(path: string, timeout: number): Sqlite.Database {
  */
 export function openSqlite(path: string, { exclusive = false } = {}): Sqlite.Database {
   // Retry by hand, because the busy timeout does not cover switching a new file to WAL or taking exclusive access.
-  for (const began = performance.now(); ; ) {
+  for (const began = process.uptime(); ; ) {
     const sqlite = connect(path, exclusive ? 0 : BUSY_TIMEOUT_MS);
     try {
       if (exclusive) sqlite.exec('pragma locking_mode = exclusive; pragma temp_store = memory');
@@ -42,7 +42,7 @@ export function openSqlite(path: string, { exclusive = false } = {}): Sqlite.Dat
       return sqlite;
     } catch (error) {
       sqlite.close();
-      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || performance.now() - began > BUSY_TIMEOUT_MS) throw error;
+      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || (process.uptime() - began) * 1000 > BUSY_TIMEOUT_MS) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 10);
     }
   }
