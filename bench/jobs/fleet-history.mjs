@@ -11,7 +11,8 @@ import { startRun } from '../../src/runtime/runs/start-run.ts';
 const DAY_MS = 86_400_000;
 const GATE_MS = 3_600_000;
 
-let now = Date.now();
+// The history ends before the gates open. A timer that starts on a clock behind the journal would be given more time.
+let now = Date.now() - 2 * GATE_MS;
 
 async function run(app, workflow) {
   const id = await startRun(app, await planRun(app.project, { workflow, cwd: app.project.root }), TIMER);
