@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { opendirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files/files.ts';
@@ -8,6 +8,8 @@ import { runIds } from '../../host/store/upkeep/prune.ts';
 
 /** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
 export const PRUNING_SUFFIX = '.pruning';
+
+const SAMPLED_RUNS = 500;
 
 /** The runs that have evidence and are not in the store: it was emptied or replaced, or is an older copy. */
 export async function unknownRuns({ runsDir }: Project, { db }: StoreReader): Promise<string[]> {
@@ -23,4 +25,24 @@ export async function unknownRuns({ runsDir }: Project, { db }: StoreReader): Pr
   return suspects.filter(
     (run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_SUFFIX)) && wasRecorded(run),
   );
+}
+
+/**
+ * Whether the store lacks the run of any of 500 folders. Ids are random, so those are a fair sample, and the cost does not
+ * grow with the history. A long history that has lost only a few runs may pass, which `audit` still finds.
+ */
+export async function mayHaveUnknownRuns({ runsDir }: Project, { db }: StoreReader): Promise<boolean> {
+  if (!statOf(runsDir)?.isDirectory()) return false;
+  const names: string[] = [];
+  const folder = opendirSync(runsDir);
+  try {
+    for (let entry = folder.readSync(); entry && names.length < SAMPLED_RUNS; entry = folder.readSync())
+      names.push(entry.name);
+  } finally {
+    folder.closeSync();
+  }
+  if (names.length === 0) return false;
+  const rows = await db.selectFrom('runs').select('id').where('id', 'in', names).execute();
+  const known = new Set(rows.map(({ id }) => id));
+  return names.some((run) => !known.has(run) && statOf(join(runsDir, run, STEPS_FOLDER)) !== undefined);
 }

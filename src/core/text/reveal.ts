@@ -1,5 +1,6 @@
 /** Characters that are invisible, or that move or reorder the text around them. */
-export const HIDDEN = /(?![\t\n])[\p{Cc}\u200b\u2028-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it is meant to find them, apart from tabs and line feeds
+export const HIDDEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
 
 /**
  * Shows each hidden character as its code point, so that a person sees all that they approve. A carriage return hides

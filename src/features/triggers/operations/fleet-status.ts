@@ -15,7 +15,7 @@ export async function triggerStatus(runtime: Runtime, fleet: Fleet): Promise<Sta
   const pauses = (await listPauses(runtime.store.db)).filter(({ endedAt }) => endedAt === null);
   const view = await scheduleViewer(runtime);
   const sources = new Map((await listSources(runtime.store.db)).map((it) => [`${it.workflow}/${it.source}`, it]));
-  const renames = await likelyRenames(runtime);
+  const renames = await likelyRenames(runtime, new Set(fleet.workflows.map(({ listing }) => listing.name)));
   const refused = new Map<string, string>();
   for (const { listing } of fleet.workflows.filter(({ listing }) => listing.eventTriggers.length > 0)) {
     const [latest] = await findEvents(runtime.store.db, { workflow: listing.name, limit: 1 });

@@ -29,14 +29,17 @@ interface MissingWorkflow {
 
 /**
  * Finds each new folder that looks like a workflow whose own folder has gone. The new folder's triggers do not fire
- * until a person says whether it is that workflow renamed.
+ * until a person says whether it is that workflow renamed. `present` names workflows that the caller has just found.
  */
-export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
+export async function likelyRenames(runtime: Runtime, present = new Set<string>()): Promise<LikelyRename[]> {
   const { project, store } = runtime;
   const missing: MissingWorkflow[] = [];
   for (const { id } of await projectAndWorkflowHeads(store.db)) {
     const name = workflowOf(id);
-    const gone = name === undefined || project.workflowFile(name) ? undefined : await findMissing(runtime, name);
+    const gone =
+      name === undefined || present.has(name) || project.workflowFile(name)
+        ? undefined
+        : await findMissing(runtime, name);
     if (gone) missing.push(gone);
   }
   const found: LikelyRename[] = [];
