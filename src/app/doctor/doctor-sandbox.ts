@@ -3,7 +3,7 @@ import { loadSettings } from '../../host/project/settings.ts';
 import { sandboxObstacle } from '../../host/sandbox/availability/probe.ts';
 import { recordSeatbeltResult } from '../../host/sandbox/availability/seatbelt-record.ts';
 import { selfTestSandbox } from '../../host/sandbox/availability/self-test.ts';
-import { BACK_END } from '../../host/sandbox/back-end.ts';
+import { BACK_END } from '../../host/sandbox/back-end-name.ts';
 import type { Diagnosis } from './doctor.ts';
 
 const EXPOSED = 'can read and change all that you can, the store and .env included.';

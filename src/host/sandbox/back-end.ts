@@ -1,9 +1,7 @@
+import { BACK_END } from './back-end-name.ts';
 import * as bubblewrap from './back-ends/bubblewrap.ts';
 import { underSeatbelt } from './back-ends/seatbelt.ts';
 import type { Confinement } from './confinement.ts';
-
-/** The sandbox that this operating system uses, as it is named in the evidence. */
-export const BACK_END = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. It must be started in `cwd`. */
 export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {

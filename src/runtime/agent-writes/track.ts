@@ -12,19 +12,19 @@ import { scopeOf, topRunOf } from './places.ts';
 
 /**
  * Before an agent (or a script confined like one) starts, records everything that it may write as if it had been
- * written. Its work is then covered while it runs, and after a crash. `recordActualWrites` later narrows the records to
- * what changed. Returns false for an ordinary script.
+ * written. Its work is then covered while it runs, and after a crash. The returned function later narrows the records to
+ * what changed. An ordinary script needs none.
  */
-export async function recordPossibleWrites(
+export async function trackWrites(
   run: ActiveRun,
   step: TaskStep,
   job: Job,
   attempt: string,
-): Promise<boolean> {
+): Promise<(() => Promise<void>) | undefined> {
   const { evidence, project, store, settings } = run.runtime;
   const { cwd, writable = [], likeAgent } = job;
   const agent = job.agent ?? likeAgent?.because.agent;
-  if (agent === undefined) return false;
+  if (agent === undefined) return undefined;
   const author = { agent, network: likeAgent?.network ?? ownNetwork(step, settings().agents) };
   const output = evidence.outputDir({ dir: attempt });
   const [workspace] = existing([evidence.workspace(run.id)]);
@@ -54,7 +54,7 @@ export async function recordPossibleWrites(
       });
     }
   });
-  return true;
+  return () => recordActualWrites(run, attempt);
 }
 
 /**

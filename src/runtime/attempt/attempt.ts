@@ -5,6 +5,7 @@ import { mapValues } from '../../core/json/json.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
+import { BACK_END } from '../../host/sandbox/back-end-name.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
@@ -51,9 +52,8 @@ async function makeAttempt(
   const attempt = own.attempts.length + 1;
   const { secrets, masker } = run.secrets();
   const folder = AttemptFolder.create(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
-  const sandboxing = wantsSandbox(run, step) ? await import('./sandboxing.ts') : undefined;
   let job: Job | undefined;
-  let mayHaveWritten = false;
+  let recordWrites: (() => Promise<void>) | undefined;
   try {
     const context = run.context({ scope });
     job = await jobFor(context, folder);
@@ -64,10 +64,11 @@ async function makeAttempt(
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     secrets.remember(Object.values({ ...job.secrets, ...step.secrets }));
-    const sandbox = await sandboxing?.confine(run, visit, { ...job, env }, folder.outputDir);
+    const sandbox = wantsSandbox(run, step)
+      ? await (await import('./sandboxing.ts')).confine(run, visit, { ...job, env }, folder.outputDir)
+      : undefined;
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
-    mayHaveWritten =
-      sandbox !== undefined && (await sandboxing?.recordPossibleWrites(run, step, job, folder.dir)) === true;
+    if (sandbox) recordWrites = await (await import('./sandboxing.ts')).trackWrites(run, step, job, folder.dir);
 
     const { ending, recorded: inspect } = await execute(
       { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal },
@@ -83,7 +84,7 @@ async function makeAttempt(
           codeHash,
           cutsKey: folder.cutsKey,
           inputs,
-          sandbox: (sandbox && sandboxing?.BACK_END) ?? 'none',
+          sandbox: sandbox ? BACK_END : 'none',
           agent,
           confinedLike: job?.likeAgent?.because,
         });
@@ -97,7 +98,7 @@ async function makeAttempt(
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     run.shells.requireLease();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
-    if (mayHaveWritten) await sandboxing?.recordActualWrites(run, folder.dir);
+    await recordWrites?.();
     await finishAttempt(
       run,
       visit,
@@ -109,7 +110,7 @@ async function makeAttempt(
   } catch (error) {
     if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
     if (error instanceof StepError && own.attempts.length < attempt) {
-      if (mayHaveWritten) await sandboxing?.recordActualWrites(run, folder.dir);
+      await recordWrites?.();
       folder.remove();
     }
     throw error;

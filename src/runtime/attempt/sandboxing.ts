@@ -1,5 +1,4 @@
 // All that an attempt needs only in a sandbox, so that it is loaded in one piece.
-export { BACK_END } from '../../host/sandbox/back-end.ts';
-export { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.ts';
+export { trackWrites } from '../agent-writes/track.ts';
 export { unapprovedWrites } from '../agent-writes/unapproved.ts';
 export { confine } from '../confinement/confine.ts';

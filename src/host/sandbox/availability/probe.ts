@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../../process/find-program.ts';
-import { BACK_END, sandboxed } from '../back-end.ts';
+import { sandboxed } from '../back-end.ts';
+import { BACK_END } from '../back-end-name.ts';
 import { fixFor, thisLinuxHost } from './host-fix.ts';
 import { hasSeatbeltPassed } from './seatbelt-record.ts';
 
