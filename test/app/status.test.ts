@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
+import { sqliteTest } from '../support/stores.ts';
 
 test('status tells the same from its saved listings, and follows every edit', async () => {
   const steps = [{ run: 'true' }];
@@ -37,7 +38,7 @@ test('status tells the same from its saved listings, and follows every edit', as
   expect(await errors()).toEqual([1, 0]);
 });
 
-test('status saves the listings of a project that has never run only if it is large', async () => {
+sqliteTest('status saves the listings of a project that has never run only if it is large', async () => {
   const fleetOf = (length) =>
     project(
       Object.fromEntries(
