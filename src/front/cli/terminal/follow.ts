@@ -1,4 +1,3 @@
-import { constants } from 'node:os';
 import { Option, type Command as Parser } from 'commander';
 import { type ContinueOptions, continueRun, type DriveResult } from '../../../app/runs/continue-run.ts';
 import { refuseIfQueued } from '../../../app/runs/refusals.ts';
@@ -6,11 +5,12 @@ import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { refusal } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { describeLockWait } from '../../../core/waiting/describe.ts';
-import { EXIT, type Result } from '../command.ts';
+import type { Result } from '../command.ts';
 import { renderSummary } from '../render/run-summary.ts';
 import { oneLine } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { Progress } from './progress.ts';
+import { exitFor } from './run-exit.ts';
 
 export interface WaitOption {
   wait?: boolean;
@@ -77,12 +77,6 @@ export async function follow(
   return {
     json: run,
     text: () => `\n${renderSummary(run, session, app.clock.now())}`,
-    exit: exitFor(run, session.signal),
+    exit: exitFor(run, result, session.signal),
   };
-}
-
-function exitFor({ status, finished_at }: RunView, signal: AbortSignal): number {
-  if (signal.aborted && !finished_at) return 128 + constants.signals[signal.reason as NodeJS.Signals];
-  if (status === 'succeeded') return EXIT.done;
-  return status === 'waiting' ? EXIT.waiting : status === 'blocked' ? EXIT.blocked : EXIT.failed;
 }
