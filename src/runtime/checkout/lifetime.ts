@@ -1,19 +1,18 @@
 import { execFile } from 'node:child_process';
 import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
 import { messageOf } from '../../core/errors.ts';
+import { memoize } from '../../core/memoize.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
 import { topRunOf } from '../agent-writes/places.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
-const usesCheckouts = new WeakMap<ActiveRun['snapshot'], boolean>();
+const usesCheckouts = memoize((snapshot: ActiveRun['snapshot']): boolean =>
+  [...snapshot.values()].some(({ workflow }) => [...workflow.all.values()].some(({ kind }) => kind === 'checkout')),
+);
 
 /** Whether a run, or any run in its family, can have a checkout. */
 export function mayHaveCheckouts({ snapshot }: ActiveRun): boolean {
-  const found =
-    usesCheckouts.get(snapshot) ??
-    [...snapshot.values()].some(({ workflow }) => [...workflow.all.values()].some(({ kind }) => kind === 'checkout'));
-  usesCheckouts.set(snapshot, found);
-  return found;
+  return usesCheckouts(snapshot);
 }
 
 /** The folder that has the working trees of a run and of the other runs in its family. */

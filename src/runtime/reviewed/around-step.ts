@@ -1,15 +1,16 @@
+import { memoize } from '../../core/memoize.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { mayReview } from '../../core/workflow/step-kinds.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
-const hasReviews = new WeakMap<ActiveRun['snapshot'], boolean>();
+const hasReviews = memoize((snapshot: ActiveRun['snapshot']): boolean =>
+  [...snapshot.values()].some(({ workflow }) => mayReview(workflow)),
+);
 
 /** Whether the rules about reviewed content can apply to a run, or to any run in its family. */
 function mayReviewContent({ snapshot, parent }: ActiveRun): boolean {
-  const found = hasReviews.get(snapshot) ?? [...snapshot.values()].some(({ workflow }) => mayReview(workflow));
-  hasReviews.set(snapshot, found);
-  return found || parent !== undefined;
+  return hasReviews(snapshot) || parent !== undefined;
 }
 
 /**
