@@ -12,7 +12,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { dialogUser } from '../../app/access/caller.ts';
-import { explainHostError } from '../../app/app.ts';
+import { type App, explainHostError } from '../../app/app.ts';
 import { ConnectionRunner } from '../../app/worker/connection-runner.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import { suggest, truncate } from '../../core/text/words.ts';
@@ -89,6 +89,13 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
   const descriptions = withoutStrictness(listTools(tools)).map((listed, index) =>
     tools[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
   );
+  // A client may send several calls at once, and their queries may return in any order. So each call waits for the tick
+  // of the one before it, or the end of a turn could overtake the failure that was reported first.
+  let lastTick: Promise<unknown> = Promise.resolve();
+  const tickInOrder = (app: App): Promise<unknown> => {
+    lastTick = Promise.allSettled([lastTick]).then(() => tick(app));
+    return lastTick;
+  };
   serveManual(server);
   server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
@@ -98,7 +105,7 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
       const call = callIn(await connection(), server, context);
       const tool = tools.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name, tools));
       const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, given);
-      await tick(call.app);
+      await tickInOrder(call.app);
       const result = await tool.call(args, call);
       return isInputRequiredResult(result) ? result : asText(result);
     } catch (error) {

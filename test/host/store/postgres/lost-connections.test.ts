@@ -1,35 +1,8 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { workflow } from '../../../support/project.ts';
 import { mark } from '../../../support/steps.ts';
 import { isRunning, until } from '../../../support/wait.ts';
-
-/** Stands between a project and its database. `fate` says what becomes of each message to the server. */
-async function relay(p, fate: (message: Buffer) => 'pass' | 'swallow' | 'cut before' | 'cut after') {
-  const url = new URL(p.database.url);
-  const port = Number(url.port);
-  const sockets = [];
-  const server = createServer((client) => {
-    const database = connect(port, '127.0.0.1');
-    sockets.push(client, database);
-    for (const socket of [client, database]) socket.setNoDelay().on('error', () => {});
-    database.pipe(client);
-    client.on('close', () => database.end());
-    client.on('data', (message) => {
-      const what = fate(message);
-      if (what === 'pass' || what === 'cut after') database.write(message);
-      if (what.startsWith('cut')) client.destroy();
-    });
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => {
-    for (const socket of sockets) socket.destroy();
-    server.close();
-  });
-  url.port = server.address().port;
-  p.env.DATABASE_URL = url.href;
-}
+import { relay } from './relay.ts';
 
 test('a connection that is lost just before or just after a commit neither loses nor repeats it', async () => {
   const p = workflow({ steps: ['a', 'b', 'c', 'd'].map((id) => mark(id)) });
