@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { TestContext } from 'vitest';
 import { TEST_ENVIRONMENT } from './commands.ts';
+
+export const has = (program: string) => spawnSync(program, ['--version']).status === 0;
 
 /** Skips a test on a machine that lacks a system package. CI installs them all, so there it fails instead. */
 export function needs({ skip }: TestContext, isThere: boolean, what: string) {

@@ -6,11 +6,9 @@ import { inspect, promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Masker } from '../../../src/core/masking/mask.ts';
-import { needs } from '../../support/needs.ts';
+import { has, needs } from '../../support/needs.ts';
 import { sqliteTest as test } from '../../support/stores.ts';
 import { SECRETS, streamed } from './support.ts';
-
-const has = (program: string) => spawnSync(program, ['--version']).status === 0;
 
 /** Runs a program that prints the secret in `$S` in many ways, each ended by a NUL, and masks each. */
 function maskedBy(program: string, args: string[], secret: string) {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { runInProcess } from '../../support/in-process.ts';
-import { needs } from '../../support/needs.ts';
+import { has, needs } from '../../support/needs.ts';
 import { workflow } from '../../support/project.ts';
 import { bareRemote } from '../../support/remotes.ts';
 import { HAS_SANDBOX } from '../../support/sandbox.ts';
@@ -59,6 +59,30 @@ forEachUser((asUser) => {
     expect(idsWhere(run, ({ error }) => NOTE.test(error))).toEqual(Object.keys(refused));
     expect(idsWhere(run, ({ concerns }) => NOTE.test(concerns.join()))).toEqual(['swallowed']);
     expect(idsWhere(run, ({ confined_like }) => confined_like)).toEqual(['evaluated']);
+  });
+
+  test('a script that comes upon hidden code fails, and does not pack a folder without it', async (context) => {
+    needs(context, has('python3'), 'python3');
+    const write = `mkdir few many; ${PLANT} few/job.sh many/$(seq -s ".sh many/" 70).sh; echo hi > few/notes.md`;
+    const packing = (folder) => ({
+      [`tar-${folder}`]: `sh own.sh; tar cf ~/${folder}.tar -C "$(cat pointer)/${folder}" .`,
+      [`find-${folder}`]: `sh own.sh; find "$(cat pointer)/${folder}" -type f -exec cat {} +`,
+      [`zip-${folder}`]: `python3 pack.py "$(cat pointer)/${folder}"`,
+    });
+    const commands = { ...packing('few'), ...packing('many') };
+    const steps = [
+      { run: 'echo "$STATE_DIR" > pointer' },
+      { prompt: 'Write.', writes: '$STATE_DIR', env: { DO: `cd "$STATE_DIR"; ${write}` } },
+      ...scripts(commands),
+    ];
+    const pack = 'import os, shutil, sys\nshutil.make_archive(os.path.expanduser("~/all"), "zip", sys.argv[1])';
+    const p = workflow({ steps }, { ...SETTINGS, 'workflows/main/own.sh': 'true', 'workflows/main/pack.py': pack });
+
+    const run = await asUser(p).json('run', 'main');
+
+    expect(idsWhere(run, ({ error }) => NOTE.test(error))).toEqual(Object.keys(commands));
+    const refusals = (await p.json('logs', run.id)).filter(({ stderr }) => /Permission denied/.test(stderr));
+    expect(refusals).toHaveLength(Object.keys(commands).length);
   });
 });
 

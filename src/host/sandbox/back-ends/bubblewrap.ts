@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { packagePath } from '../../package.ts';
 import { findProgram } from '../../process/find-program.ts';
 import type { Confinement } from '../confinement.ts';
@@ -10,6 +12,9 @@ import init from './init.sh?raw';
  * kernel.
  */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE NET_RAW'.split(' ');
+
+/** A regular file that the kernel lets nobody read, not even root. It is mounted read-only, so nobody can write it either. */
+const WRITE_ONLY_FILE = '/proc/sys/vm/drop_caches';
 
 /** The script's comments are dropped, since they would fill `ps` and could match a step's `pkill -f`. */
 const INIT = init.replace(/^[ \t]*(#.*)?\n/gm, '');
@@ -56,9 +61,9 @@ function flagsFor(mount: Mount): string[] {
       return mount.from ? ['--ro-bind', mount.from, path] : ['--ro-bind-try', path, path];
     case 'scratch':
     case 'empty':
-      return [...(mount.isClosed && takesPerms() ? ['--perms', '0111'] : []), '--tmpfs', path];
+      return mount.isClosed ? closeFolder(path) : ['--tmpfs', path];
     case 'unreadable':
-      return ['--ro-bind', '/dev/null', path];
+      return mount.isClosed ? closeFile(path) : ['--ro-bind', '/dev/null', path];
     case 'blank':
       return ['--ro-bind', packagePath('dist', 'blank'), path];
     case 'link':
@@ -68,9 +73,27 @@ function flagsFor(mount: Mount): string[] {
   }
 }
 
+/**
+ * `tar`, `grep -r` and most other programs that walk a folder pass over a device without a word, but report a regular
+ * file that they cannot open. So `/dev/null` is only for a host that hides the kernel's settings.
+ */
+function closeFile(path: string): string[] {
+  return ['--ro-bind', existsSync(WRITE_ONLY_FILE) ? WRITE_ONLY_FILE : '/dev/null', path];
+}
+
+/**
+ * A folder that cannot be listed would look empty to root, and to a program that ignores that error, as Python's
+ * `os.walk` does. So a closed folder holds a file that cannot be opened, and a subfolder that cannot be listed.
+ */
+function closeFolder(path: string): string[] {
+  const perms = takesPerms() ? ['--perms', '0000'] : [];
+  const marker = join(path, 'hidden-until-approved');
+  return ['--tmpfs', path, ...closeFile(marker), ...perms, '--dir', `${marker}.d`];
+}
+
 let usage: string | undefined;
 
-/** Bubblewrap has `--perms` from version 0.5. Debian 11 and RHEL 8 have 0.4, where a closed folder looks empty. */
+/** Bubblewrap has `--perms` from version 0.5. Debian 11 and RHEL 8 have 0.4. */
 function takesPerms(): boolean {
   usage ??= spawnSync(findProgram('bwrap') ?? 'bwrap', ['--help'], { encoding: 'utf8' }).stdout;
   return /--perms\b/.test(usage);

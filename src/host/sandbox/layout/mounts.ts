@@ -8,12 +8,14 @@ export type Mount =
   /** The host's own file or folder. With `from`, that other path is shown in its place. */
   | { path: string; as: 'writable' | 'read-only'; from?: string }
   /**
-   * An empty folder. What is written in a `scratch` one is thrown away, and an `empty` one is read-only. If it is
-   * closed, only root can list it.
+   * An empty folder. What is written in a `scratch` one is thrown away, and an `empty` one is read-only. A program
+   * that tries to read all of a closed one fails.
    */
   | { path: string; as: 'scratch' | 'empty'; isClosed?: true }
-  /** A file that cannot be opened, or that looks empty. */
-  | { path: string; as: 'unreadable' | 'blank' }
+  /** A file that cannot be opened. A program that walks its folder may pass over it, unless it is closed. */
+  | { path: string; as: 'unreadable'; isClosed?: true }
+  /** A file that looks empty. */
+  | { path: string; as: 'blank' }
   /** A folder that cannot be renamed or removed. This says nothing of what is in it. */
   | { path: string; as: 'fixed' }
   /** One of the host's links, in a folder that is otherwise not shown. */
@@ -120,7 +122,7 @@ function mountFor({ path, kind, from = path }: Rule, already: Mount['as']): Moun
       return isShown(already) ? { path, as: 'blank' } : undefined;
     case 'closed':
       if (!isShown(already)) return undefined;
-      return statOf(path)?.isDirectory() ? { path, as: 'empty', isClosed: true } : { path, as: 'unreadable' };
+      return { path, as: statOf(path)?.isDirectory() ? 'empty' : 'unreadable', isClosed: true };
     case 'hidden':
       return isShown(already) ? { path, as: statOf(path)?.isDirectory() ? 'scratch' : 'unreadable' } : undefined;
   }
