@@ -109,6 +109,27 @@ test('an agent that reports failure fails its step, although it exits with 0 and
   });
 });
 
+test('a report of failure counts although its reason is refused, and a corrected one gives the reason', async () => {
+  const unescaped = `call report_failure '{"reason": "no file "a.csv""}'`;
+  const reports = {
+    unescaped,
+    misnamed: `call report_failure '{"why": "down"}'`,
+    long: `call report_failure '{"reason": "${'x'.repeat(LIMITS.toolTextCharacters + 1)}"}'`,
+    corrected: `${unescaped}; call report_failure '{"reason": "no file"}'`,
+  };
+  const steps = Object.entries(reports).map(([id, DO]) => turn(id, { env: { DO }, on_error: 'continue' }));
+
+  const run = await withAgent('eval "$DO"', { steps }).json('run', 'main');
+
+  expect(run.steps).toMatchObject(
+    [/refused.*JSON object/, /refused.*no argument why/, /refused.*keep it to/, /failure: no file$/].map((error) => ({
+      status: 'failed',
+      exit_code: 0,
+      error: expect.stringMatching(error),
+    })),
+  );
+});
+
 test("set_output is the step's json, for its checks and for later steps, with secrets masked", async () => {
   const script = `call set_output '{"value": null}'; call set_output '{"value": "[1]"}'; call set_output '{"value": {"n": 2, "key": "'$KEY'"}}'`;
   const p = withAgent(
@@ -135,11 +156,11 @@ test("set_output is the step's json, for its checks and for later steps, with se
 
 test('bad arguments are refused with what to send instead, and change nothing', async () => {
   const calls = [
-    ['report_failure', '{}', '"reason" is missing'],
-    ['report_failure', '{"reason": 7}', '"reason" must be of type string'],
-    ['report_failure', '{"reason": " "}', 'it is empty'],
-    ['report_failure', '{"why": "x"}', 'there is no argument why'],
-    ['report_failure', 'reason=x', 'must be a JSON object'],
+    ['report_concern', '{}', '"text" is missing'],
+    ['report_concern', '{"text": 7}', '"text" must be of type string'],
+    ['report_concern', '{"text": " "}', 'it is empty'],
+    ['report_concern', '{"why": "x"}', 'there is no argument why'],
+    ['report_concern', 'text=x', 'must be a JSON object'],
     ['set_output', '{}', '"value" is missing'],
     ['set_output', `{"value": ${'['.repeat(5000)}${']'.repeat(5000)}}`, 'nested more than'],
     ['record_learning', JSON.stringify({ text: 'x'.repeat(2001) }), 'keep it to 2000'],
@@ -149,7 +170,7 @@ test('bad arguments are refused with what to send instead, and change nothing', 
 
   const [step] = (await p.json('run', 'main')).steps;
 
-  expect(step).toMatchObject({ status: 'succeeded', files: [] });
+  expect(step).toMatchObject({ status: 'succeeded', files: [], concerns: [] });
   expect(repliesOf(step)).toEqual(
     calls.map(([, , words]) => ({
       status: 400,

@@ -10,6 +10,9 @@ import { capture } from '../../decisions/content.ts';
 import type { ToolContext } from '../kind.ts';
 import { type Options, yieldChoices } from '../tools/question-fields.ts';
 
+/** The codes of refusals that are about a call's arguments, and not about the caller's right to make it. */
+const UNREADABLE_CALL = ['bad_arguments', 'too_large'];
+
 /** The arguments of each call to a tool that was carried out. */
 export function acceptedCalls(calls: readonly ToolCall[], tool: string): JsonObject[] {
   return calls.flatMap((call) => (call.tool === tool && !call.refusal ? [call.arguments ?? {}] : []));
@@ -23,8 +26,8 @@ export async function applyToolReports(result: AttemptResult, turn: Ended): Prom
   const { runtime, origin, masker, calls, agent, dir } = turn;
   const concerns = acceptedCalls(calls, 'report_concern').map(({ text }) => String(text));
   const withConcerns = { ...result, concerns: [...new Set([...concerns, ...result.concerns])] };
-  const [failure] = acceptedCalls(calls, 'report_failure');
-  if (failure) return { ...withConcerns, status: 'failed', error: `The agent reported failure: ${failure.reason}` };
+  const failure = reportedFailure(calls);
+  if (failure) return { ...withConcerns, status: 'failed', error: failure };
   // What was refused past the limit may have been its report of failure.
   if (calls.length > LIMITS.toolCalls)
     return {
@@ -43,4 +46,14 @@ export async function applyToolReports(result: AttemptResult, turn: Ended): Prom
     content: await capture(runtime, hasWork ? [work] : [], dir, masker),
   };
   return { ...withConcerns, status: 'yielded', question };
+}
+
+/** A report counts even if its reason could not be read, as when a script pastes an error into JSON without escaping it. */
+function reportedFailure(calls: readonly ToolCall[]): string | undefined {
+  const [accepted] = acceptedCalls(calls, 'report_failure');
+  if (accepted) return `The agent reported failure: ${accepted.reason}`;
+  const unreadable = calls.find(
+    ({ tool, refusal }) => tool === 'report_failure' && UNREADABLE_CALL.includes(refusal?.code ?? ''),
+  );
+  return unreadable && `The agent reported failure, with a reason that was refused: ${unreadable.refusal?.message}`;
 }
