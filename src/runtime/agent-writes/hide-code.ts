@@ -10,14 +10,12 @@ import { mayName } from '../../core/shell/path-pattern.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { isInside, readRange } from '../../host/files/files.ts';
 import { contains, followed } from '../../host/files/links.ts';
-import { existing } from '../../host/sandbox/layout/mounts.ts';
+import { existing, MAX_CLOSED } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { codeFilesOf } from './code-files.ts';
 import { approvedPaths, type Written } from './unapproved.ts';
 
-/** This leaves a sandbox room for its other mounts. */
-const MAX_HIDDEN = 1000;
 /** How much of the end of stderr is searched for the names of hidden files. */
 const SEARCHED_BYTES = 64 * 1024;
 const REFUSAL = /permission denied/i;
@@ -52,7 +50,7 @@ export async function hideCode(
       if (!isNeeded(path) && !shown.some((place) => contains(place, path))) authors.set(path, record);
   }
   return {
-    closed: coverPaths([...authors.keys()], MAX_HIDDEN),
+    closed: coverPaths([...authors.keys()], MAX_CLOSED),
     explain: (result, folder) => explainHidden(run, authors, result, folder),
   };
 }

@@ -5,14 +5,11 @@ import { reviewsStep } from '../../core/workflow/data-flow.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { contains } from '../../host/files/links.ts';
-import { existing } from '../../host/sandbox/layout/mounts.ts';
+import { existing, MAX_CLOSED } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { placesReviewed } from './places.ts';
 import { gatesOver, ignoresGates, whyNotApproved } from './unapproved-use.ts';
-
-/** This leaves a sandbox room for its other mounts. */
-const MAX_HIDDEN = 1000;
 
 type Unapproved = { gate: CheckpointStep; path: string };
 
@@ -31,7 +28,7 @@ export async function hideUnapproved(run: ActiveRun, visit: Visit, job: Job): Pr
   const paths = hidden.map(({ path }) => path);
   return {
     ...job,
-    closed: [...(job.closed ?? []), ...coverPaths(paths, MAX_HIDDEN)],
+    closed: [...(job.closed ?? []), ...coverPaths(paths, MAX_CLOSED)],
     explain: (result, folder) => {
       const noted = result.status === 'failed' ? { ...result, error: `${result.error}\n${note}` } : result;
       return job.explain?.(noted, folder) ?? noted;
