@@ -1,5 +1,5 @@
 import { sha256 } from '../hash.ts';
-import type { RunCreated } from '../runs/run-events.ts';
+import { type RunCreated, topRunOf } from '../runs/run-events.ts';
 
 export const CHECKOUTS_FOLDER = 'checkouts';
 
@@ -7,9 +7,9 @@ export const CHECKOUTS_FOLDER = 'checkouts';
  * The working tree of one visit to a `checkout` step, as a path under `.countersign/runs/`. It is in the top-level
  * run's folder, so that a parent can go on using the tree of a child run that has ended.
  */
-export function checkoutDir({ run, ancestors }: RunCreated, visit: { path: string; step: { id: string } }): string {
-  const name = `${visit.step.id}-${sha256(`${run} ${visit.path}`).slice(0, 10)}`;
-  return `${ancestors[0]?.run ?? run}/${CHECKOUTS_FOLDER}/${name}`;
+export function checkoutDir(created: RunCreated, visit: { path: string; step: { id: string } }): string {
+  const name = `${visit.step.id}-${sha256(`${created.run} ${visit.path}`).slice(0, 10)}`;
+  return `${topRunOf(created)}/${CHECKOUTS_FOLDER}/${name}`;
 }
 
 /** The same folder as a path from the project's root, which is how a decision names it. */

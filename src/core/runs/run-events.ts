@@ -277,6 +277,11 @@ export function starterOf({ startedBy, actor }: Recorded<RunCreated>): string {
   return startedBy ?? actor.name;
 }
 
+/** The id of the top-level run that a run belongs to. That is its own, unless it is a child. */
+export function topRunOf({ run, ancestors }: Pick<RunCreated, 'run' | 'ancestors'>): string {
+  return ancestors[0]?.run ?? run;
+}
+
 /** Whether a run has got as far as its `finally` steps. */
 export function hasReachedCleanup(events: Event[]): boolean {
   return events.findLast(({ type }) => type === 'run.concluded' || type === 'run.retried')?.type === 'run.concluded';

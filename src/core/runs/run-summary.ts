@@ -1,7 +1,7 @@
 import type { Event, Recorded } from '../journal/events.ts';
 import { idleSince } from './elapsed.ts';
 import type { PurposeName } from './purpose.ts';
-import type { RunStatus } from './run-events.ts';
+import { type RunStatus, topRunOf } from './run-events.ts';
 
 /** The facts about a run that are needed to list it and to decide who owns it. The store saves them as one row. */
 export interface RunSummary {
@@ -48,7 +48,7 @@ export function affectsSummary({ type }: Event): boolean {
 export function evolveSummary(run: RunSummary | undefined, event: Recorded): RunSummary | undefined {
   if (event.type === 'run.created') {
     const { run: id, workflow, position, purpose, ancestors, at } = event;
-    const family = { root: ancestors[0]?.run ?? id, parent: ancestors.at(-1)?.run ?? null };
+    const family = { root: topRunOf(event), parent: ancestors.at(-1)?.run ?? null };
     const unstarted = { status: 'queued', error: null, finishedAt: null, owner: null, epoch: 0 } as const;
     return {
       id,

@@ -13,7 +13,6 @@ import { type Source, useOf } from '../reviewed/use.ts';
 import { copiesOfCode, followCopies, originalsOf } from './copies.ts';
 import { hideCode } from './hide-code.ts';
 import { mayLoadIgnored, type UsedPaths } from './ignored-code.ts';
-import { topRunOf } from './places.ts';
 import { approvedPaths, type Written } from './unapproved.ts';
 
 /** Why a script is confined like an agent, and which hosts it may then connect to. */
@@ -76,7 +75,7 @@ export async function confineOrHide(
   const isBorrowed = (place: string): boolean =>
     !isInside(project.root, place) && readOnly.some((folder) => isInside(followed(folder), place));
   const isOpen = (place: string): boolean => !isGuarded(project, place) && !isBorrowed(place);
-  const ofThisRun = reasons.filter(({ record }) => record.topRun === undefined || record.topRun === topRunOf(run));
+  const ofThisRun = reasons.filter(({ record }) => record.topRun === undefined || record.topRun === run.topRun);
   const reached = [...new Set(ofThisRun.map(({ fullPath, tree }) => tree ?? fullPath))];
   return {
     ...job,

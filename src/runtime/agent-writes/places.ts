@@ -6,10 +6,6 @@ import { existing } from '../../host/sandbox/layout/mounts.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { identityOf, workflowIdentityOf } from './moved-workflows.ts';
 
-export function topRunOf({ state: { created } }: ActiveRun): string {
-  return created.ancestors[0]?.run ?? created.run;
-}
-
 export function placeOf(
   run: ActiveRun,
   path: string,
@@ -46,5 +42,5 @@ function isSamePlace(project: Project, { path, identity, projectIdentity }: Agen
 
 export function scopeOf(run: ActiveRun, path: string, hasCode: boolean): string | undefined {
   const isInEvidence = existing([run.runtime.project.runsDir]).some((runs) => isInside(runs, path));
-  return hasCode && !isInEvidence ? undefined : topRunOf(run);
+  return hasCode && !isInEvidence ? undefined : run.topRun;
 }

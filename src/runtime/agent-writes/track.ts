@@ -8,7 +8,7 @@ import { saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { currentAgentWrites, workflowIdentityOf } from './moved-workflows.ts';
-import { scopeOf, topRunOf } from './places.ts';
+import { scopeOf } from './places.ts';
 
 /**
  * Before an agent (or a script confined like one) starts, records everything that it may write as if it had been
@@ -67,7 +67,7 @@ export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Jo
 
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */
 export async function recordActualWrites(run: ActiveRun, attempt: string): Promise<void> {
-  const known = await currentAgentWrites(run.runtime, topRunOf(run));
+  const known = await currentAgentWrites(run.runtime, run.topRun);
   const expected = known.filter(({ pending }) => pending?.attempt === attempt);
   if (expected.length > 0) await (await import('./actual-writes.ts')).narrowWrites(run, expected, known);
 }

@@ -9,7 +9,7 @@ import { findRun } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { consentedPaths } from './approve.ts';
 import { currentAgentWrites, isInMissingWorkflow } from './moved-workflows.ts';
-import { ignoredStillThere, isStillThere, topRunOf } from './places.ts';
+import { ignoredStillThere, isStillThere } from './places.ts';
 
 /** A file or a folder that an agent wrote to, and that is not approved for the step that is about to start. */
 export interface Written {
@@ -21,7 +21,7 @@ export interface Written {
 
 export async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]> {
   const { store, project, evidence } = run.runtime;
-  const known = [...(await currentAgentWrites(run.runtime, topRunOf(run))), ...(await writesInGivenRuns(run))];
+  const known = [...(await currentAgentWrites(run.runtime, run.topRun)), ...(await writesInGivenRuns(run))];
   const gone = known.filter((write) => !write.pending && !isStillThere(project, write));
   const obsolete = gone.filter((write) => !isInMissingWorkflow(project, write));
   if (obsolete.length > 0)
@@ -59,7 +59,7 @@ async function writesInGivenRuns(run: ActiveRun): Promise<AgentWrite[]> {
     const rests = JSON.stringify(run.state.created.inputs).split(`${evidence.root}/`).slice(1);
     const ids = new Set(rests.flatMap((rest) => /^[\w-]+/.exec(rest) ?? []));
     const found = await Promise.all([...ids].map((id) => findRun(store.db, id)));
-    tops = [...new Set(found.flatMap((other) => (other && other.root !== topRunOf(run) ? other.root : [])))];
+    tops = [...new Set(found.flatMap((other) => (other && other.root !== run.topRun ? other.root : [])))];
     givenRuns.set(run, tops);
   }
   const writes = await Promise.all(tops.map((top) => agentWritesFor(store.db, top)));

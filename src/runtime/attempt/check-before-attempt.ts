@@ -5,7 +5,6 @@ import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/workflows/step-files.ts';
 import { wasPutBack } from '../../host/store/journal/restores.ts';
-import { topRunOf } from '../agent-writes/places.ts';
 import { ask } from '../decisions/ask.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { mayStart } from '../reviewed/around-step.ts';
@@ -19,7 +18,7 @@ export async function checkBeforeAttempt(run: ActiveRun, visit: Visit<TaskStep>)
   const { step, scope, own } = visit;
   if (step.once && !own.mayRepeat) {
     const earlier = state.started.get(instanceKey(step, scope.items));
-    if (earlier || (await wasPutBack(run.runtime.store.db, topRunOf(run))))
+    if (earlier || (await wasPutBack(run.runtime.store.db, run.topRun)))
       return void ask(run, onceQuestion(state, visit, earlier));
   }
   if (!(await mayStart(run, visit))) return undefined;

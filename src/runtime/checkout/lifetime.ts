@@ -3,7 +3,6 @@ import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
 import { messageOf } from '../../core/errors.ts';
 import { memoize } from '../../core/memoize.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
-import { topRunOf } from '../agent-writes/places.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 const usesCheckouts = memoize((snapshot: ActiveRun['snapshot']): boolean =>
@@ -17,7 +16,7 @@ export function mayHaveCheckouts({ snapshot }: ActiveRun): boolean {
 
 /** The folder that has the working trees of a run and of the other runs in its family. */
 export function checkoutsFolder(run: ActiveRun): string {
-  return run.runtime.evidence.path(topRunOf(run), CHECKOUTS_FOLDER);
+  return run.runtime.evidence.path(run.topRun, CHECKOUTS_FOLDER);
 }
 
 /**

@@ -108,13 +108,12 @@ function withCorrections(evidence: Evidence, dir: string): string[] {
 async function passedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Promise<string[]> {
   const { db } = run.runtime.store;
   const { created } = run.state;
-  const family = created.ancestors[0]?.run ?? run.id;
   const { readsPastRuns } = run.purpose.place(run, step);
   const related = new Set([run.id]);
   const mentioned = texts.flatMap((text) => pathsIn(run, text));
   for (const id of new Set(mentioned.map((path) => runOf(run, path)))) {
     const other = related.has(id) ? undefined : await findRun(db, id);
-    if (other?.root === family || (readsPastRuns && other?.workflow === created.workflow)) related.add(id);
+    if (other?.root === run.topRun || (readsPastRuns && other?.workflow === created.workflow)) related.add(id);
   }
   let top = run;
   while (top.parent) top = top.parent.run;

@@ -5,7 +5,7 @@ import type { Masker } from '../../core/masking/mask.ts';
 import { contextAt, type EvaluationSite, type EvidenceReader } from '../../core/next/context.ts';
 import type { RunState, Visit } from '../../core/next/state.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
-import type { ProcessGroup } from '../../core/runs/run-events.ts';
+import { type ProcessGroup, topRunOf } from '../../core/runs/run-events.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type SavedDefinition, type Snapshot } from '../../host/project/workflows/snapshot.ts';
@@ -88,6 +88,10 @@ export class ActiveRun {
 
   get id(): string {
     return this.state.created.run;
+  }
+
+  get topRun(): string {
+    return topRunOf(this.state.created);
   }
 
   get definition(): SavedDefinition {

@@ -22,11 +22,10 @@ export async function afterRecording(run: ActiveRun, events: Event[]): Promise<v
   if (events.some((event) => event.type === 'wait.started' && event.signal)) await takeKeptSignals(run);
 }
 
-export async function takeKeptSignals({ runtime, ledger, state, id }: ActiveRun): Promise<void> {
-  const root = state.created.ancestors[0]?.run ?? id;
+export async function takeKeptSignals({ runtime, ledger, topRun }: ActiveRun): Promise<void> {
   await ledger.commit();
-  if ((await keptSignals(runtime.store.db, root)).length === 0) return;
+  if ((await keptSignals(runtime.store.db, topRun)).length === 0) return;
   const { deliverSignals } = await import('./deliver-signals.ts');
-  await runtime.store.write((tx) => deliverSignals(runtime, tx, root));
+  await runtime.store.write((tx) => deliverSignals(runtime, tx, topRun));
   await ledger.commit();
 }

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import querystring from 'node:querystring';
 import { DEFAULT_PORT, localUrl } from '../../core/access/local-address.ts';
 import type { RunState } from '../../core/next/state.ts';
-import type { RunCreated } from '../../core/runs/run-events.ts';
+import { type RunCreated, topRunOf } from '../../core/runs/run-events.ts';
 import { linkKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
@@ -23,7 +23,7 @@ export interface SignalLinks {
 
 export async function signalLinks(runtime: Runtime, { run, ancestors }: RunCreated): Promise<SignalLinks> {
   const secret = await linkKey(runtime.store.db);
-  const root = ancestors[0]?.run ?? run;
+  const root = topRunOf({ run, ancestors });
   const servers = (await liveWorkers(runtime.store.db, runtime.owners)).flatMap(({ address }) => address ?? []);
   return {
     token: tokenOf(secret, root),

@@ -23,7 +23,7 @@ export async function originalInstructions(
 ): Promise<{ top: string; files: InstructionFile[] } | undefined> {
   const { run, runtime } = turn;
   const { project, evidence, environment } = runtime;
-  const root = run.state.created.ancestors[0]?.run ?? run.id;
+  const root = run.topRun;
   const topOf = (path: string): string => repositoryAround(project, followed(path), environment.HOME) ?? followed(path);
   const savedAt = (top: string): string => {
     // A new clone in the same place is another repository.
