@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../../core/limits.ts';
 import { MIN_DISTINCTIVE } from '../../core/masking/patterns.ts';
@@ -6,7 +6,7 @@ import { unlessDiskFull } from '../disk/disk.ts';
 import { decrypt, encrypt, newKey } from '../evidence/originals.ts';
 import { entriesOf } from '../files/entries.ts';
 import { statOf } from '../files/files.ts';
-import { newId } from '../ids.ts';
+import { writeWhole } from '../files/write-whole.ts';
 import type { Project } from './project.ts';
 
 const EXTENSION = '.json';
@@ -40,12 +40,10 @@ export class PastSecrets {
     if (earlier.includes(value)) return;
     const key = newKey();
     const values = Buffer.from(JSON.stringify([value, ...earlier].slice(0, LIMITS.secretValues)));
-    const unfinished = newId(this.#fileOf(name));
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       const stored = JSON.stringify({ key, values: encrypt(values, key).toString('base64') });
-      writeFileSync(unfinished, stored, { mode: 0o600, flush: true });
-      renameSync(unfinished, this.#fileOf(name));
+      writeWhole(this.#fileOf(name), stored, { mode: 0o600, flush: true });
     } catch (error) {
       // The next step that is given the secret tries again.
       unlessDiskFull(error);

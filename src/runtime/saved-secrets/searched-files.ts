@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, type Stats, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
 import type { Secret } from '../../core/masking/search.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { SETTLED_MS, statOf } from '../../host/files/files.ts';
-import { newId } from '../../host/ids.ts';
+import { writeWhole } from '../../host/files/write-whole.ts';
 import type { Project } from '../../host/project/project.ts';
 
 /** Stands for one version of a file, wherever it is moved. A program cannot set a file's ctime back. */
@@ -47,11 +47,9 @@ export class SearchedFiles {
   /** Files that this search did not come across are dropped, which keeps the list from growing with every run. */
   save(): void {
     if (!this.#hasGrown) return;
-    const unfinished = newId(this.#file);
     try {
       mkdirSync(dirname(this.#file), { recursive: true });
-      writeFileSync(unfinished, [this.#heading, ...this.#now].join('\n'));
-      renameSync(unfinished, this.#file);
+      writeWhole(this.#file, [this.#heading, ...this.#now].join('\n'));
     } catch (error) {
       unlessDiskFull(error);
     }

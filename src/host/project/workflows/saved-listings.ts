@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
-import { fileVersion, statOf } from '../../files/files.ts';
-import { newId } from '../../ids.ts';
+import { fileVersion } from '../../files/files.ts';
+import { writeWhole } from '../../files/write-whole.ts';
 import type { Project } from '../project.ts';
 import { type CacheEntry, workflowCache } from './workflow-cache.ts';
 
@@ -61,17 +61,14 @@ function read(file: string): Saved | undefined {
   }
 }
 
-/** It may fail, as on a full disk or in a small project that has no store yet. The next command then reads the workflows. */
 function write(project: Project, file: string, saved: Saved): void {
-  const next = newId(file);
   try {
     if (saved.entries.length >= MANY_WORKFLOWS) {
       project.prepare();
       mkdirSync(project.storeDir, { recursive: true, mode: 0o700 });
     }
-    writeFileSync(next, serialize(saved), { mode: 0o600 });
-    renameSync(next, file);
+    writeWhole(file, serialize(saved), { mode: 0o600 });
   } catch {
-    if (statOf(next)) rmSync(next);
+    // This fails on a full disk, or in a small project that has no store yet. The next command then reads the workflows.
   }
 }

@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { sha256 } from '../../../core/hash.ts';
 import { entriesOf } from '../../files/entries.ts';
 import { statOf } from '../../files/files.ts';
-import { newId } from '../../ids.ts';
+import { writeWhole } from '../../files/write-whole.ts';
 import type { Project } from '../../project/project.ts';
 
 const SETTINGS = '/etc/ssh/ssh_config';
@@ -49,8 +49,6 @@ function copyOf({ storeDir }: Project, text: string): string {
   const copy = join(storeDir, 'ssh-settings', sha256(text));
   if (statOf(copy)) return copy;
   mkdirSync(dirname(copy), { recursive: true });
-  const unfinished = newId(copy);
-  writeFileSync(unfinished, text, { encoding: 'latin1', mode: 0o600 });
-  renameSync(unfinished, copy);
+  writeWhole(copy, text, { encoding: 'latin1', mode: 0o600 });
   return copy;
 }

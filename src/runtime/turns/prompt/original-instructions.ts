@@ -1,10 +1,11 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../../core/hash.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { entriesOf } from '../../../host/files/entries.ts';
 import { statOf } from '../../../host/files/files.ts';
 import { followed } from '../../../host/files/links.ts';
+import { writeWhole } from '../../../host/files/write-whole.ts';
 import { repositoryAround } from '../../../host/git/access/find.ts';
 import { findInstructionFiles, type InstructionFile } from '../../../host/project/instruction-files.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
@@ -46,8 +47,7 @@ export async function originalInstructions(
   for (const top of unsaved.filter((it) => !statOf(savedAt(it)))) {
     const files = findInstructionFiles({ project, top, isTrusted }, followed(workdir ?? top));
     mkdirSync(dirname(savedAt(top)), { recursive: true });
-    writeFileSync(`${savedAt(top)}.part`, JSON.stringify(files), { flush: files.length > 0 });
-    renameSync(`${savedAt(top)}.part`, savedAt(top));
+    writeWhole(savedAt(top), JSON.stringify(files), { flush: files.length > 0 });
   }
   const top = workdir && topOf(workdir);
   if (!top || !statOf(savedAt(top))?.size) return undefined;
