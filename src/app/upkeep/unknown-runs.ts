@@ -28,8 +28,8 @@ export async function unknownRuns({ runsDir }: Project, { db }: StoreReader): Pr
 }
 
 /**
- * Whether the store lacks the run of any of 500 folders. Ids are random, so those are a fair sample, and the cost does not
- * grow with the history. A long history that has lost only a few runs may pass, which `audit` still finds.
+ * Whether the store lacks the run of any of the first 500 folders, so that the cost does not grow with the history. Some
+ * file systems list the oldest first, so a long history that has lost its latest runs may pass. `audit` finds those.
  */
 export async function mayHaveUnknownRuns({ runsDir }: Project, { db }: StoreReader): Promise<boolean> {
   if (!statOf(runsDir)?.isDirectory()) return false;

@@ -120,9 +120,13 @@ async function makeAttempt(
   }
 }
 
+function isSandboxOn({ runtime }: ActiveRun, step: TaskStep): boolean {
+  return step.sandbox && runtime.settings().sandbox !== 'off';
+}
+
 /** Only a sandbox can keep a step offline, so no setting turns off the sandbox of an offline step. */
 function wantsSandbox(run: ActiveRun, step: TaskStep): boolean {
-  return (step.sandbox && run.runtime.settings().sandbox !== 'off') || run.purpose.place(run, step).offline === true;
+  return isSandboxOn(run, step) || run.purpose.place(run, step).offline === true;
 }
 
 function isCleaningUp({ state, parent }: ActiveRun): boolean {
@@ -139,7 +143,7 @@ async function commandJob(
   switch (visit.kind) {
     case 'run': {
       let job = scriptJob(run, visit.step, context, folder);
-      const isSandboxed = visit.step.sandbox && run.runtime.settings().sandbox !== 'off';
+      const isSandboxed = isSandboxOn(run, visit.step);
       const written = isSandboxed ? await (await import('./sandboxing.ts')).unapprovedWrites(run, visit) : [];
       if (written.length > 0)
         job = await (await import('../agent-writes/confine-like-agent.ts')).confineOrHide(run, visit, job, written);

@@ -20,7 +20,7 @@ import { removedFolders } from './removed-folders.ts';
 /** Bubblewrap accepts at most 9,000 arguments, and each mount takes three. */
 const MAX_MOUNTS = 2500;
 
-/** The sandbox for one attempt. Undefined if it runs without one. */
+/** The sandbox for an attempt that is meant to have one. Undefined if the host has none, and the step may do without. */
 export async function confine(
   run: ActiveRun,
   visit: Visit<TaskStep>,
@@ -31,8 +31,7 @@ export async function confine(
   const { project, evidence } = run.runtime;
   const { readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
   const of = step.kind !== 'agent' && !strict && !job.likeAgent ? 'script' : 'agent';
-  // Only a sandbox can keep a step offline, so no setting turns off the sandbox of an offline step.
-  if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
+  if (!offline && !hasSandbox(run.runtime, of)) return undefined;
   const defining = [
     ...definitionFiles(run),
     ...run.runtime.features.flatMap((it) => it.guardedFiles?.(run.runtime) ?? []),

@@ -30,8 +30,7 @@ interface Pending {
   guard: GitGuard;
   /** A temporary folder with the git settings that the sandbox shows. */
   folder: string;
-  /** The version before this one wrote a single object. */
-  marked?: Marked | Marked[];
+  marked: Marked[];
 }
 
 type Marked = { top: string; paths: string[] };
@@ -109,7 +108,7 @@ export async function closeGit(runtime: Runtime, file: string): Promise<GitOutco
     concerns.push(
       `Git's hooks and settings are not an agent's to write, so what changed during this step was renamed to end in ".undone": ${named(undone)}.`,
     );
-  for (const { top, paths } of [marked ?? []].flat())
+  for (const { top, paths } of marked)
     await unmarkHidden(top, paths).catch((error) =>
       concerns.push(
         `Git still passes over ${named(paths)}. Run "git update-index --no-skip-worktree" on them. ${messageOf(error)}`,
