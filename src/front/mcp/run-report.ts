@@ -58,6 +58,7 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
 /** Continues a run for a limited time, and then reports its status. */
 export async function continueAndReport(call: Call, id: string): Promise<Report> {
   const { app, runner, request } = call;
+  call.letNextStart();
   await runner.driveAndWait(id, request.signal, async () =>
     (await runView(app, id)).turns.some(({ status }) => status === 'offered'),
   );

@@ -12,7 +12,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { dialogUser } from '../../app/access/caller.ts';
-import { type App, explainHostError } from '../../app/app.ts';
+import { explainHostError } from '../../app/app.ts';
 import { ConnectionRunner } from '../../app/worker/connection-runner.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import { suggest, truncate } from '../../core/text/words.ts';
@@ -22,6 +22,7 @@ import { stackOf } from '../../host/stack-trace.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { listTools, parseArguments } from '../../runtime/turns/calls/use-tool.ts';
 import { FEATURES } from '../features.ts';
+import { CallOrder } from './call-order.ts';
 import { ExactArguments } from './exact-arguments.ts';
 import instructions from './instructions.md?raw';
 import { READ_MANUAL, serveManual } from './manual.ts';
@@ -89,27 +90,25 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
   const descriptions = withoutStrictness(listTools(tools)).map((listed, index) =>
     tools[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
   );
-  // A client may send several calls at once, and their queries may return in any order. So each call waits for the tick
-  // of the one before it, or the end of a turn could overtake the failure that was reported first.
-  let lastTick: Promise<unknown> = Promise.resolve();
-  const tickInOrder = (app: App): Promise<unknown> => {
-    lastTick = Promise.allSettled([lastTick]).then(() => tick(app));
-    return lastTick;
-  };
+  const order = new CallOrder();
   serveManual(server);
   server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const given = exact.take(context.mcpReq.id) ?? params.arguments ?? {};
+    const letNextStart = await order.enter();
     try {
       if (params.name === READ_MANUAL.name) return asText(await READ_MANUAL.call(parseArguments(READ_MANUAL, given)));
-      const call = callIn(await connection(), server, context);
+      const call = callIn(await connection(), server, context, letNextStart);
       const tool = tools.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name, tools));
       const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, given);
-      await tickInOrder(call.app);
+      await tick(call.app);
+      if (!tool.blocksNextCall) letNextStart();
       const result = await tool.call(args, call);
       return isInputRequiredResult(result) ? result : asText(result);
     } catch (error) {
       return { ...asText({ error: describe(error, host) }), isError: true };
+    } finally {
+      letNextStart();
     }
   });
   return server;
@@ -124,7 +123,12 @@ function withoutStrictness<T>(listing: T): T {
 }
 
 /** An older client says who it is once, and a newer one with every request. */
-function callIn(connection: Connection, server: Server, { mcpReq: request }: ServerContext): Call {
+function callIn(
+  connection: Connection,
+  server: Server,
+  { mcpReq: request }: ServerContext,
+  letNextStart: () => void,
+): Call {
   const { via: _, ...user } = connection.user;
   const envelope = request.envelope as Envelope | undefined;
   const client = envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
@@ -135,6 +139,7 @@ function callIn(connection: Connection, server: Server, { mcpReq: request }: Ser
     by: user.kind === 'person' ? { kind: 'agent', name, channel: MCP_CHANNEL } : user,
     canElicit: elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined),
     request,
+    letNextStart,
   };
 }
 

@@ -41,6 +41,8 @@ export interface Call extends Connection {
   by: Actor;
   canElicit: boolean;
   request: ServerContext['mcpReq'];
+  /** Lets the client's next call start. A tool with `blocksNextCall` calls it before it waits for a run. */
+  letNextStart(): void;
 }
 
 export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
@@ -54,6 +56,8 @@ export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   checked?: z.ZodMiniObject;
   /** Lets a client call it without asking its user. */
   readOnly?: true;
+  /** The client's later calls wait until this one returns or calls `letNextStart`, so that they see what it did. */
+  blocksNextCall?: true;
   /** Returns a value to send as JSON, or a request for input. */
   call(args: z.output<Input>, call: Call): Promise<object>;
 }

@@ -28,26 +28,13 @@ interface StepCall {
   args: unknown;
 }
 
-const inFlight = new Map<string, Promise<unknown>>();
-
 /** Carries out a step tool for the holder of a turn. The call or its refusal is journalled before the reply. */
-export function callAttached(runtime: Runtime, handle: string, call: StepCall, by: Actor): Promise<JsonObject> {
-  return inOrder(handle, () => runCall(runtime, handle, call, by));
-}
-
-/** Ends a turn at its holder's word. The run's owner then judges it. */
-export function submit(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
-  return inOrder(handle, () => end(runtime, handle, given, by));
-}
-
-/** A client may send several calls at once. The end of a turn must not overtake the failure reported with it. */
-function inOrder<T>(handle: string, call: () => Promise<T>): Promise<T> {
-  const done = (inFlight.get(handle) ?? Promise.resolve()).then(call, call);
-  inFlight.set(handle, done);
-  return done.finally(() => inFlight.get(handle) === done && inFlight.delete(handle));
-}
-
-async function runCall(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
+export async function callAttached(
+  runtime: Runtime,
+  handle: string,
+  { tool, args }: StepCall,
+  by: Actor,
+): Promise<JsonObject> {
   const { turn, masker, folder } = await requireOpenTurn(runtime, handle, tool, by);
   const { origin } = turn.open;
   const actor = { ...by, name: turn.agent };
@@ -72,7 +59,8 @@ async function runCall(runtime: Runtime, handle: string, { tool, args }: StepCal
   return reply.result;
 }
 
-async function end(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
+/** Ends a turn at its holder's word. The run's owner then judges it. */
+export async function submit(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
   const { turn, masker, folder } = await requireOpenTurn(runtime, handle, 'submit_turn', by);
   const { reply = '', files = {} } = given;
   if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes)

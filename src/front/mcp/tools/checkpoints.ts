@@ -32,6 +32,7 @@ const yieldCheckpoint = mcpTool({
     options,
     turn: turnHandle,
   }),
+  blocksNextCall: true,
   async call({ message, options: choices, turn, ...which }, call) {
     if (message === undefined && choices === undefined) return giveHandle(call, await decisionToShow(call, which));
     const handle = claimedTurn(call, turn);
@@ -66,6 +67,7 @@ const respondCheckpoint = mcpTool({
     note: z.optional(z.string()),
     inputs: z.optional(z.record(z.string(), anyValue)),
   }),
+  blocksNextCall: true,
   async call({ option_id: option, note, inputs, ...which }, call) {
     const id = await decisionToActOn(call, which);
     try {

@@ -42,6 +42,7 @@ export const RUN_TOOLS = [
       data: z.optional(z.unknown()),
       key: z.optional(z.string()),
     }),
+    blocksNextCall: true,
     async call({ run, name, data, key }, call) {
       const id = await runNamed(call, run);
       const { status } = await sendSignal(call.app, id, { name, data: data as Json | undefined, key }, call.by);

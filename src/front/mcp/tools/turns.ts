@@ -41,6 +41,7 @@ export async function submitAndJudge(call: Call, handle: string, given: Submissi
   const { app, by, turns } = call;
   const { run, path, attempt } = (await submitTurn(app, handle, given, by)).open.origin;
   turns.delete(`${run} ${path}`);
+  call.letNextStart();
   const judged = async (): Promise<AttemptView | undefined> =>
     (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
   await call.runner.driveAndWait(run, call.request.signal, async () => (await judged())?.status !== 'running');
@@ -83,6 +84,7 @@ const submit = mcpTool({
     reply: z.optional(z.string()),
     files: optional(z.record(z.string(), z.string()), 'Text by file name, to add to the output folder.'),
   }),
+  blocksNextCall: true,
   call: ({ turn, ...given }, call) => submitAndJudge(call, claimedTurn(call, turn), given),
 });
 
@@ -93,6 +95,7 @@ const stepTools = STEP_TOOLS.filter(({ name }) => name !== 'yield_checkpoint').m
     description: `In a turn: ${description}`,
     input: z.extend(input, { turn: turnHandle }),
     checked: z.looseObject({ turn: turnHandle }),
+    blocksNextCall: true,
     call: ({ turn, ...args }, call) =>
       callAttached(call.app, claimedTurn(call, turn as string | undefined), { tool: name, args }, call.by),
   }),

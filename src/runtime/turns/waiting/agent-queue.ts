@@ -13,6 +13,8 @@ const QUEUE_POLL_MS = 100;
 
 /** Tickets that this process could not drop, as on a full disk. It lives on, so nobody else will. */
 const leftoverTickets = new Set<string>();
+/** The runs whose turns are dropping their tickets now, by ticket. Such a run has yet to act on how that turn ended. */
+const dropping = new Map<string, ActiveRun>();
 
 /**
  * Makes an attempt once its agent has a place free and its budgets have room, and holds the place meanwhile. If the
@@ -34,10 +36,15 @@ export async function whenAgentIsFree(
       const owner = await runtime.owners.self();
       await runtime.store.write((tx) => takeTicket(tx, { id, agent, owner }));
     }
-    for (let polls = 0; !signal.aborted && !isGroupEnding(visit); polls++) {
+    const mayStart = (): boolean => !signal.aborted && !isGroupEnding(visit);
+    for (let polls = 0; mayStart(); polls++) {
       // The place is looked at first: whoever gave it up had recorded any limit that it met.
-      const hasSlot = concurrency === undefined || (await isAmongFirst(runtime, agent, id, concurrency));
+      const hasSlot =
+        concurrency === undefined ||
+        ((await isAmongFirst(runtime, agent, id, concurrency)) && ![...dropping.values()].includes(run));
       const until = await limitedUntil(run, agent);
+      // The turn that gave up its place may have failed the group while the store was answering.
+      if (!mayStart()) return;
       // Nothing may be awaited between reading the budgets and joining them, or two turns could take the same room.
       const budget = new TurnBudget(run, visit);
       const spent = budget.whySpent();
@@ -49,9 +56,14 @@ export async function whenAgentIsFree(
       await delay(QUEUE_POLL_MS, undefined, { signal }).catch(() => {});
     }
   } finally {
-    if (concurrency !== undefined)
-      await runtime.store.write((tx) => dropTickets(tx, 'id', id)).catch(() => leftoverTickets.add(id));
+    if (concurrency !== undefined) await dropTicket(run, id);
   }
+}
+
+async function dropTicket(run: ActiveRun, id: string): Promise<void> {
+  dropping.set(id, run);
+  await run.runtime.store.write((tx) => dropTickets(tx, 'id', id)).catch(() => leftoverTickets.add(id));
+  dropping.delete(id);
 }
 
 /** A parallel branch has ended a group around the visit, so nothing new may start in it. */
