@@ -52,6 +52,15 @@ test.for([
   expect(recordOf(run.steps[0], 'stdout.log')).toBe('Done.\n');
 });
 
+test.for(['{"reason": "no file "a.csv""}', '"no file"'])('a report of failure as %s counts', async (garbled) => {
+  const call = { ...CALL, function: { name: 'report_failure', arguments: garbled } };
+  const base_url = await servingAt('/chat/completions', [chat({ tool_calls: [call] }), chat({ content: 'Sorry.' })]);
+
+  const run = await oneTurn({ model: 'openai/one', base_url }).json('run', 'main');
+
+  expect(run).toMatchObject({ status: 'failed', error: expect.stringContaining('The agent reported failure') });
+});
+
 test.for([
   ['is not called again if it asks for hours', { status: 429, retryAfter: 7200 }, 1, 'usage_limit'],
   ['is called three times if it is overloaded', { status: 503 }, 3, 'endpoint'],

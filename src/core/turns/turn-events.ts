@@ -1,5 +1,8 @@
 import type { JsonObject } from '../json/json.ts';
 
+/** The tool whose calls no layer may drop, since the attempt would then pass for a success. */
+export const REPORT_FAILURE = 'report_failure';
+
 export type Transport = 'mcp' | 'http' | 'attached';
 
 /** The turn that something came from. */

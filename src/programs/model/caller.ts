@@ -12,6 +12,7 @@ import type { Tracer } from '../turn/tracer.ts';
 import { diagnose, failureOfEnding, TransientFailure } from './diagnose.ts';
 import type { Model } from './providers.ts';
 import { Spending } from './spending.ts';
+import { repairFailureReport } from './tools/servers.ts';
 
 /**
  * Before the first reply, retries are brief. Ending the turn then loses no work, and the engine can wait out a limit
@@ -91,6 +92,7 @@ export class ModelCaller {
       ...request,
       abortSignal: this.#turn.signal,
       maxRetries: 0,
+      experimental_repairToolCall: repairFailureReport,
       // Errors come in the stream too. Without this, the SDK prints each with the whole request.
       onError() {},
     });

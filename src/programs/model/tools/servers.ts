@@ -1,9 +1,11 @@
 import { type CallToolResult, createMCPClient, type MCPClient } from '@ai-sdk/mcp';
 import { Experimental_StdioMCPTransport as StdioTransport } from '@ai-sdk/mcp/mcp-stdio';
-import { dynamicTool, type Tool, type ToolSet } from 'ai';
+import { dynamicTool, type Tool, type ToolCallRepairFunction, type ToolSet } from 'ai';
 import type { Server } from '../../../core/agents/turn-config.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { isObject } from '../../../core/json/json.ts';
 import { OWN_SERVER } from '../../../core/settings/mcp-servers.ts';
+import { REPORT_FAILURE } from '../../../core/turns/turn-events.ts';
 import { Failure } from '../../turn/failure.ts';
 import { resultText } from './result-text.ts';
 
@@ -34,6 +36,10 @@ export async function connectServers(servers: Server[], signal: AbortSignal): Pr
   };
 }
 
+/** The SDK drops a call whose arguments are not JSON. A report of failure must arrive, so their text becomes its reason. */
+export const repairFailureReport: ToolCallRepairFunction<ToolSet> = async ({ toolCall }) =>
+  toolCall.toolName === REPORT_FAILURE ? { ...toolCall, input: JSON.stringify({ reason: toolCall.input }) } : null;
+
 async function connect(server: Server, signal: AbortSignal): Promise<{ client: MCPClient; tools: [string, Tool][] }> {
   const options = { signal, timeout: CONNECT_MS };
   const client = await createMCPClient({
@@ -53,7 +59,10 @@ async function connect(server: Server, signal: AbortSignal): Promise<{ client: M
       const call = dynamicTool({
         description,
         inputSchema: inputSchema as Tool['inputSchema'],
-        execute: async (input, context) => resultText((await execute(input, context)) as CallToolResult),
+        execute: async (input, context) => {
+          const args = prefix + name === REPORT_FAILURE && !isObject(input) ? { reason: String(input) } : input;
+          return resultText((await execute(args, context)) as CallToolResult);
+        },
       });
       tools.push([(prefix + name).replace(/[^\w-]/g, '_').slice(0, NAME_CHARS), call]);
     }

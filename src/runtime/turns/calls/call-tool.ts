@@ -2,6 +2,7 @@ import type { Actor } from '../../../core/access/actor.ts';
 import { type CountersignError, refusal } from '../../../core/errors.ts';
 import { PROJECT_STREAM, runStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { REPORT_FAILURE } from '../../../core/turns/turn-events.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { newEvent, type Runtime } from '../../runtime.ts';
 import type { Turn } from '../turn.ts';
@@ -21,8 +22,11 @@ export interface TokenCall extends ToolRequest {
 /** The one way from a token to a tool, on every transport. The call or its refusal is journalled before the reply. */
 export async function callTool(runtime: Runtime, call: TokenCall): Promise<ToolReply> {
   const grant = grantsOf(runtime).withToken(call.token);
-  // The grant is looked at again, since it may be revoked while this call waits behind another.
-  const reply = await grant?.turn?.enqueue(async () => grant.turn && runCall(grant.turn, call));
+  const turn = grant?.turn;
+  // The grant may be revoked while this call waits behind another. A failure that was reported in time still counts,
+  // since it can only count against the agent.
+  const mayRun = (): boolean => grant?.turn !== undefined || call.tool === REPORT_FAILURE;
+  const reply = await turn?.enqueue(async () => (mayRun() ? runCall(turn, call) : undefined));
   return reply ?? refuseWithoutTurn(runtime, call, grant);
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { STDOUT } from '../../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
 import { count } from '../../../core/text/words.ts';
-import type { ToolCall } from '../../../core/turns/turn-events.ts';
+import { REPORT_FAILURE, type ToolCall } from '../../../core/turns/turn-events.ts';
 import { newId } from '../../../host/ids.ts';
 import { capture } from '../../decisions/content.ts';
 import type { ToolContext } from '../kind.ts';
@@ -50,10 +50,10 @@ export async function applyToolReports(result: AttemptResult, turn: Ended): Prom
 
 /** A report counts even if its reason could not be read, as when a script pastes an error into JSON without escaping it. */
 function reportedFailure(calls: readonly ToolCall[]): string | undefined {
-  const [accepted] = acceptedCalls(calls, 'report_failure');
+  const [accepted] = acceptedCalls(calls, REPORT_FAILURE);
   if (accepted) return `The agent reported failure: ${accepted.reason}`;
   const unreadable = calls.find(
-    ({ tool, refusal }) => tool === 'report_failure' && UNREADABLE_CALL.includes(refusal?.code ?? ''),
+    ({ tool, refusal }) => tool === REPORT_FAILURE && UNREADABLE_CALL.includes(refusal?.code ?? ''),
   );
   return unreadable && `The agent reported failure, with a reason that was refused: ${unreadable.refusal?.message}`;
 }
