@@ -2,7 +2,6 @@ import { basename, resolve } from 'node:path';
 import { isInCheckout } from '../../core/checkout/folder.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
-import { coverPaths } from '../../core/runs/cover-paths.ts';
 import { STDERR } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { ANY_FILE, type Targets } from '../../core/shell/command-targets.ts';
@@ -10,7 +9,7 @@ import { mayName } from '../../core/shell/path-pattern.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { isInside, readRange } from '../../host/files/files.ts';
 import { contains, followed } from '../../host/files/links.ts';
-import { existing, MAX_CLOSED } from '../../host/sandbox/layout/mounts.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { codeFilesOf } from './code-files.ts';
@@ -50,7 +49,7 @@ export async function hideCode(
       if (!isNeeded(path) && !shown.some((place) => contains(place, path))) authors.set(path, record);
   }
   return {
-    closed: coverPaths([...authors.keys()], MAX_CLOSED),
+    closed: [...authors.keys()],
     explain: (result, folder) => explainHidden(run, authors, result, folder),
   };
 }

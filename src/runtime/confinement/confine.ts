@@ -6,6 +6,7 @@ import { isInside } from '../../host/files/files.ts';
 import { inRealFolder } from '../../host/files/links.ts';
 import { folderOf } from '../../host/project/workflows/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/confinement.ts';
+import { countMounts, fitClosedPaths, MAX_MOUNTS } from '../../host/sandbox/layout/mount-limit.ts';
 import { arrangeMounts, existing, type Layout } from '../../host/sandbox/layout/mounts.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout/project-layout.ts';
 import { placedWritable } from '../agent-writes/track.ts';
@@ -16,9 +17,6 @@ import { pendingFile } from '../git/after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
 import { stepNetwork } from './network.ts';
 import { removedFolders } from './removed-folders.ts';
-
-/** Bubblewrap accepts at most 9,000 arguments, and each mount takes three. */
-const MAX_MOUNTS = 2500;
 
 /** The sandbox for an attempt that is meant to have one. Undefined if the host has none, and the step may do without. */
 export async function confine(
@@ -43,12 +41,13 @@ export async function confine(
   };
   const checkouts = of === 'script' && mayHaveCheckouts(run) ? [checkoutsFolder(run)] : [];
   const own = existing([outputDir, evidence.workspace(run.id), ...checkouts, ...(job.own ?? [])]);
-  const base = { ...projectLayout(project, own, access), closed: job.closed ?? [] };
+  const base = { ...projectLayout(project, own, access), closed: fitClosedPaths(job.closed ?? []) };
   const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
   const mounts = arrangeMounts(of, layout);
-  if (mounts.length > MAX_MOUNTS)
+  const size = countMounts(mounts);
+  if (size > MAX_MOUNTS)
     throw new StepError(
-      `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
+      `The step needs ${size} mounts for its separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
     );
   const named = [...guardedPaths(project, access.writable), ...defining];
   // For a symbolic link, protect both the link and its target.

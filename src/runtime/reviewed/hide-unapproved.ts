@@ -1,11 +1,10 @@
 import { outputOf, type Visit } from '../../core/next/state.ts';
-import { coverPaths } from '../../core/runs/cover-paths.ts';
 import { list } from '../../core/text/words.ts';
 import { reviewsStep } from '../../core/workflow/data-flow.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { contains } from '../../host/files/links.ts';
-import { existing, MAX_CLOSED } from '../../host/sandbox/layout/mounts.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { placesReviewed } from './places.ts';
@@ -28,7 +27,7 @@ export async function hideUnapproved(run: ActiveRun, visit: Visit, job: Job): Pr
   const paths = hidden.map(({ path }) => path);
   return {
     ...job,
-    closed: [...(job.closed ?? []), ...coverPaths(paths, MAX_CLOSED)],
+    closed: [...(job.closed ?? []), ...paths],
     explain: (result, folder) => {
       const noted = result.status === 'failed' ? { ...result, error: `${result.error}\n${note}` } : result;
       return job.explain?.(noted, folder) ?? noted;

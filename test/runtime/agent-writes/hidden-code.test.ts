@@ -1,8 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { sandboxed } from '../../../src/host/sandbox/back-ends/bubblewrap.ts';
-import { arrangeMounts, MAX_CLOSED } from '../../../src/host/sandbox/layout/mounts.ts';
 import { runInProcess } from '../../support/in-process.ts';
 import { has, needs } from '../../support/needs.ts';
 import { workflow } from '../../support/project.ts';
@@ -202,16 +199,4 @@ sqliteTest("a script's failure is not blamed on the code in a checkout that it n
   p.write({ 'workflows/main/workflow.yaml': { steps } });
 
   expect((await p.json('run', 'main')).steps.at(-1).error).toMatch(/^It exited with code 1.*$/);
-});
-
-test('a sandbox starts with as many closed folders as it may have', () => {
-  const p = workflow('');
-  const closed = Array.from({ length: MAX_CLOSED }, (_, index) => p.path('items', String(index)));
-  p.write(Object.fromEntries(closed.map((folder) => [join(folder, 'draft'), 'unapproved'])));
-  const confinement = { of: 'script', network: 'open', mounts: arrangeMounts('script', { closed }) };
-  const [program, ...args] = sandboxed(confinement, p.root);
-
-  const { stdout, stderr } = spawnSync(program, [...args, 'sh', '-c', 'cat items/*/draft; echo started']);
-
-  expect([String(stdout), String(stderr)]).toEqual(['started\n', expect.stringContaining('No such file')]);
 });

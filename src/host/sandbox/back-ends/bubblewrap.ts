@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { statOf } from '../../files/files.ts';
 import { packagePath } from '../../package.ts';
 import { findProgram } from '../../process/find-program.ts';
 import type { Confinement } from '../confinement.ts';
@@ -75,10 +75,12 @@ function flagsFor(mount: Mount): string[] {
 
 /**
  * `tar`, `grep -r` and most other programs that walk a folder pass over a device without a word, but report a regular
- * file that they cannot open. So `/dev/null` is only for a host that hides the kernel's settings.
+ * file that they cannot open. So `/dev/null` is only for a host that hides the kernel's settings, or whose kernel is old
+ * enough to let that one be read.
  */
 function closeFile(path: string): string[] {
-  return ['--ro-bind', existsSync(WRITE_ONLY_FILE) ? WRITE_ONLY_FILE : '/dev/null', path];
+  const stats = statOf(WRITE_ONLY_FILE);
+  return ['--ro-bind', stats && (stats.mode & 0o444) === 0 ? WRITE_ONLY_FILE : '/dev/null', path];
 }
 
 /**

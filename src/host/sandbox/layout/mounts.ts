@@ -44,9 +44,6 @@ export interface Layout {
   hidden?: string[];
 }
 
-/** Bubblewrap accepts 9,000 arguments and a closed folder takes 11, so this many leave room for the other mounts. */
-export const MAX_CLOSED = 700;
-
 type Rule = { path: string; kind: keyof Layout; from?: string };
 
 /**
