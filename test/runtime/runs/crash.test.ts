@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
 import { sqliteTest } from '../../support/stores.ts';
+import { until } from '../../support/wait.ts';
 import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
 
 const outline = ({ status, outputs, steps }) => ({
@@ -66,6 +67,9 @@ sqliteTest(
   },
 );
 
+/** Postgres frees a killed owner's lock a moment after the process has gone. */
+const untilStalled = (p) => until(() => onlyRun(p).then((run) => run.stalled && run));
+
 test('a step that was running when a long run was killed runs again, under the same key, and keeps what it wrote', async () => {
   const note = 'echo "$COUNTERSIGN_STEP_KEY" | tee -a "$STATE_DIR/keys" > "$STEP_OUTPUT_DIR/key.txt"';
   const slow = { id: 'slow', run: `${note}; echo slow >> "$STATE_DIR/marks"; ${HOLD}` };
@@ -73,8 +77,7 @@ test('a step that was running when a long run was killed runs again, under the s
   const runner = p.start('run', 'main');
   await untilMarked(p, 'slow');
   await runner.kill();
-  const stalled = await onlyRun(p);
-  expect(stalled).toMatchObject({ stalled: true });
+  const stalled = await untilStalled(p);
   expect(stalled.steps.at(-1)).toMatchObject({ id: 'slow', status: 'interrupted' });
 
   const resumed = p.start('resume', stalled.id, '--json');
@@ -96,7 +99,7 @@ test('of several processes that resume one run, one carries it on and each step 
   const runner = p.start('run', 'main');
   await untilMarked(p, 'first');
   await runner.kill();
-  const { id } = await onlyRun(p);
+  const { id } = await untilStalled(p);
 
   const ended = [];
   const rivals = [1, 2, 3].map(async () => {

@@ -14,7 +14,7 @@ const watching = (trigger: object) => ({
 
 test('each finished file fires once under two workers, whether it came while they ran or not', async () => {
   const temporary = ['.hidden', 'a.csv~', '~$book.xlsx', 'b.csv.crdownload', 'c.tmp', '#d#', 'late.csv.part'];
-  const p = workflow(watching({ files: 'inbox/*' }), {
+  const p = workflow(watching({ files: 'inbox/*', settle: '3s' }), {
     '../share/early.csv': 'early',
     '../share/late.csv': '',
     ...Object.fromEntries(temporary.map((name) => [`../share/${name}`, 'x'])),
@@ -23,8 +23,9 @@ test('each finished file fires once under two workers, whether it came while the
   symlinkSync(p.path('../share'), p.path('workflows/main/inbox'));
   const workers = await Promise.all([startWorker(p), startWorker(p)]);
 
+  // The writing outlasts the time to settle, which in turn outlasts any pause of a busy machine.
   for (let written = 0; written < 50; written++)
-    await delay(50).then(() => appendFileSync(p.path('../share/slow.csv'), 'x'));
+    await delay(100).then(() => appendFileSync(p.path('../share/slow.csv'), 'x'));
   renameSync(p.path('../share/late.csv.part'), p.path('../share/late.csv'));
   await eventsOf(p, 3);
   await Promise.all(workers.map((worker) => worker.stop()));
