@@ -30,7 +30,8 @@ interface Pending {
   guard: GitGuard;
   /** A temporary folder with the git settings that the sandbox shows. */
   folder: string;
-  marked: Marked[];
+  /** A stored run may have none, or a single object. */
+  marked?: Marked | Marked[];
 }
 
 type Marked = { top: string; paths: string[] };
@@ -108,7 +109,7 @@ export async function closeGit(runtime: Runtime, file: string): Promise<GitOutco
     concerns.push(
       `Git's hooks and settings are not an agent's to write, so what changed during this step was renamed to end in ".undone": ${named(undone)}.`,
     );
-  for (const { top, paths } of marked)
+  for (const { top, paths } of [marked ?? []].flat())
     await unmarkHidden(top, paths).catch((error) =>
       concerns.push(
         `Git still passes over ${named(paths)}. Run "git update-index --no-skip-worktree" on them. ${messageOf(error)}`,
