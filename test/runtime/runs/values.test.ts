@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { workflow } from '../../support/project.ts';
+import { CLI, workflow } from '../../support/project.ts';
 
 const AWKWARD = [
   '\uFEFF "double" \'single\' `touch "$STATE_DIR/ran"` $(touch "$STATE_DIR/ran") $HOME ${HOME}',
@@ -78,6 +78,8 @@ test('500 MB of output is kept whole in flat memory, and an expression refuses t
     },
   );
   p.env.NODE_OPTIONS = `--require ${p.path('peak.cjs')}`;
+  // Linux counts a parent's size in its child's peak, so a small shell stands between the two.
+  p.commandLine = () => ['sh', '-c', '"$@"; exit', 'sh', process.execPath, CLI];
   const peakMb = ({ stderr }) => Number(/peak (\d+)/.exec(stderr)[1]) / 1024;
 
   const ran = await p.cli('run', 'main', '--json');
