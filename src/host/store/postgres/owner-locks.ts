@@ -96,6 +96,6 @@ export class OwnerLocks implements Owners {
     writeFileSync(join(this.#folder, this.#id), '');
     await this.#session.rows(LOCK, [this.#id]);
     this.#hasLock = true;
-    await sweepOwnerFiles(this.#folder, this);
+    await sweepOwnerFiles(this.#folder, this.#id, this);
   }
 }

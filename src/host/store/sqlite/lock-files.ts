@@ -24,7 +24,7 @@ export class LockFiles implements Owners {
       const lock = connect(join(this.#folder, id), 1000);
       lock.exec('pragma journal_mode = memory; begin exclusive');
       this.#own = { id, lock };
-      await sweepOwnerFiles(this.#folder, this);
+      await sweepOwnerFiles(this.#folder, id, this);
     }
     return this.#own.id;
   }
