@@ -16,11 +16,12 @@ export async function sharedFolder({
   const { server } = store.backend;
   if (!server) return { others: 0 };
   const { alive, unseen } = await server.otherOwners();
-  const [latest] = await listRuns(store.db, { limit: 1 });
+  // A child's folder is made after it is recorded, and a kill may come between. A top-level run's is made before.
+  const latest = (await listRuns(store.db, { limit: 1 }))[0]?.root;
   const cause =
     unseen > 0
       ? `${count(unseen, 'other owner')} of runs on this database left no trace in it`
-      : latest && !statOf(evidence.path(latest.id)) && `it has no evidence of the latest run, ${latest.id}`;
+      : latest && !statOf(evidence.path(latest)) && `it has no evidence of the latest run, ${latest}`;
   if (!cause) return { others: alive };
   const fault = new CountersignError(
     'host',

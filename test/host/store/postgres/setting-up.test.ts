@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PASSWORD } from '../../../support/postgres-server.mjs';
@@ -110,6 +110,17 @@ test('a machine that has only a copy of the project folder is told so, and its w
   expect(await sharing(p.root)).toMatchObject({ status: 'ok', message: expect.stringContaining('1 other owner') });
   expect(await sharing(copy)).toMatchObject({ status: 'error' });
   expect((await p.json('-C', copy, 'worker')).error.code).toBe('folder_not_shared');
+});
+
+test('a folder is not taken for a copy when a kill came between recording a child run and making its folder', async () => {
+  const child = { vars: { n: 0 }, steps: [{ set: { n: 1 } }] };
+  const p = workflow({ steps: [{ workflow: 'child' }] }, { 'workflows/child/workflow.yaml': child });
+  const { steps } = await p.json('run', 'main');
+  rmSync(p.path('.countersign/runs', steps[0].child), { recursive: true });
+
+  const { checks } = await p.json('doctor');
+
+  expect(checks.find(({ name }) => name === 'sharing').status).not.toBe('error');
 });
 
 test("deadlines go by the database's clock, whatever a machine's own says", async () => {
