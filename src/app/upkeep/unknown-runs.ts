@@ -15,15 +15,13 @@ const SAMPLED_RUNS = 500;
 export async function unknownRuns({ runsDir }: Project, { db }: StoreReader): Promise<string[]> {
   const names = statOf(runsDir)?.isDirectory() ? readdirSync(runsDir) : [];
   if (names.length === 0) return [];
-  // A run's folder is made before the run is recorded, and its steps' folder only afterwards.
-  const wasRecorded = (run: string): boolean => statOf(join(runsDir, run, STEPS_FOLDER)) !== undefined;
   const known = await runIds(db);
-  const suspects = names.filter((run) => !known.has(run) && wasRecorded(run));
+  const suspects = names.filter((run) => !known.has(run) && wasRecorded(runsDir, run));
   if (suspects.length === 0) return [];
   // Asked again, since one of them may have been recorded a moment ago, and another may be being pruned.
   const knownNow = await runIds(db);
   return suspects.filter(
-    (run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_SUFFIX)) && wasRecorded(run),
+    (run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_SUFFIX)) && wasRecorded(runsDir, run),
   );
 }
 
@@ -44,5 +42,10 @@ export async function mayHaveUnknownRuns({ runsDir }: Project, { db }: StoreRead
   if (names.length === 0) return false;
   const rows = await db.selectFrom('runs').select('id').where('id', 'in', names).execute();
   const known = new Set(rows.map(({ id }) => id));
-  return names.some((run) => !known.has(run) && statOf(join(runsDir, run, STEPS_FOLDER)) !== undefined);
+  return names.some((run) => !known.has(run) && wasRecorded(runsDir, run));
+}
+
+/** A run's folder is made before the run is recorded, and its steps' folder only afterwards. */
+function wasRecorded(runsDir: string, run: string): boolean {
+  return statOf(join(runsDir, run, STEPS_FOLDER)) !== undefined;
 }

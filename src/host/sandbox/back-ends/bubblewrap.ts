@@ -73,14 +73,21 @@ function flagsFor(mount: Mount): string[] {
   }
 }
 
+let closedFileSource: string | undefined;
+
 /**
  * `tar`, `grep -r` and most other programs that walk a folder pass over a device without a word, but report a regular
  * file that they cannot open. So `/dev/null` is only for a host that hides the kernel's settings, or whose kernel is old
  * enough to let that one be read.
  */
 function closeFile(path: string): string[] {
-  const stats = statOf(WRITE_ONLY_FILE);
-  return ['--ro-bind', stats && (stats.mode & 0o444) === 0 ? WRITE_ONLY_FILE : '/dev/null', path];
+  closedFileSource ??= isWriteOnly(WRITE_ONLY_FILE) ? WRITE_ONLY_FILE : '/dev/null';
+  return ['--ro-bind', closedFileSource, path];
+}
+
+function isWriteOnly(path: string): boolean {
+  const stats = statOf(path);
+  return stats !== undefined && (stats.mode & 0o444) === 0;
 }
 
 /**
