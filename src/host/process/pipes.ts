@@ -102,6 +102,7 @@ function makeFifos(): void {
   }
 }
 
+/** A recursive `rmSync` would load more of Node at every start. */
 function removeFifos(folder: string): void {
   for (const name of readdirSync(folder)) unlinkSync(join(folder, name));
   rmdirSync(folder);

@@ -45,6 +45,7 @@ export class Progress {
     if (!visit) return;
     const label = this.#prefixFor(run) + [...run.created.ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
+      // `performance.now()` would load more of Node at every start.
       this.#running.set(label, process.uptime() * 1000);
       if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();
     }

@@ -29,6 +29,7 @@ export function connect(path: string, timeout: number): Sqlite.Database {
  */
 export function openSqlite(path: string, { exclusive = false } = {}): Sqlite.Database {
   // Retry by hand, because the busy timeout does not cover switching a new file to WAL or taking exclusive access.
+  // The time is `uptime`, since `performance` would load more of Node at every start.
   for (const began = process.uptime(); ; ) {
     const sqlite = connect(path, exclusive ? 0 : BUSY_TIMEOUT_MS);
     try {
