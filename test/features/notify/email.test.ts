@@ -51,7 +51,7 @@ async function mailServer(options = {}) {
 test("each recipient gets a copy, in which a workflow's words are neither headers nor commands", async () => {
   const server = await mailServer({ disabledCommands: ['STARTTLS'] });
   const hostile =
-    'Café?\r\nBcc: spy@example.com\r\n.\r\nRCPT TO:<spy@example.com>\nRead and answer: https://example.net';
+    'Café?\r\nBcc: mole@example.com\r\n.\r\nRCPT TO:<mole@example.com>\nRead and answer: https://example.net';
   const p = workflow(
     { inputs: { text: { default: hostile } }, steps: [{ id: 'gate', checkpoint: '${{ inputs.text }}' }] },
     settings([server.target({ to: ['a@example.com', 'b@example.com'] })], { public_url: 'https://ops.example.com' }),
@@ -63,9 +63,10 @@ test("each recipient gets a copy, in which a workflow's words are neither header
   const [{ head, text }] = server.taken;
   expect(head).toMatch(/^Subject: .*main.needs.a.decision/m);
   expect(head).toMatch(/^Content-Type: text\/plain; charset=utf-8/m);
-  expect(head).not.toContain('spy');
+  // The Message-ID is random, and never has an "o" or an "l".
+  expect(head).not.toContain('mole');
   expect(text).toContain(
-    '> Café?\r\n> Bcc: spy@example.com\r\n> .\r\n> RCPT TO:<spy@example.com>\r\n> Read and answer',
+    '> Café?\r\n> Bcc: mole@example.com\r\n> .\r\n> RCPT TO:<mole@example.com>\r\n> Read and answer',
   );
   expect(text.match(/^Read and answer: .*/gm)).toEqual([expect.stringContaining(`ops.example.com/answer/${id}?key=`)]);
 });
@@ -116,9 +117,9 @@ test('a deferred notice waits, and one that is refused for good does not block t
   const p = workflow({ steps: [FRAGILE] }, settings([server.target({ to: ['full@example.com', 'b@example.com'] })]));
   const subjectsFor = (address: string) =>
     server.taken.filter(({ to }) => to[0] === address).map(({ text }) => text.split('\r\n')[0]);
-  server.refuse = (text) => (text === 'full@example.com' ? 452 : text.includes('spam') ? 554 : 0);
+  server.refuse = (text) => (text === 'full@example.com' ? 452 : text.includes('junk') ? 554 : 0);
 
-  await p.write(fault('spam')).cli('run', 'main');
+  await p.write(fault('junk')).cli('run', 'main');
   await p.write(fault('')).cli('run', 'main');
   await p.cli('notices', '--retry');
 
