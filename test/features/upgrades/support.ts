@@ -18,7 +18,8 @@ export const note = (text: string) => `echo "${text}" >> "$UPGRADE_DIR/../notes"
 /** Shell that waits until the test writes `go` in the project. A rung would not see one in the real state. */
 export const UNTIL_GO = 'until [ -e "$UPGRADE_DIR/../go" ]; do sleep 0.05; done';
 
-export const notesOf = (p: TestProject) => (p.exists('notes') ? p.read('notes').trim().split('\n') : []);
+/** The shell makes the file before it writes the first note, so an empty file has none. */
+export const notesOf = (p: TestProject) => (p.exists('notes') ? p.read('notes').split('\n').filter(Boolean) : []);
 
 /** A project whose workflow `main` is on a contract, and leaves the mark "ran". */
 export function onContract(contract: string, files = {}, keys = {}) {
