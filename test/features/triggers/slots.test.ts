@@ -42,15 +42,18 @@ test.for([
 });
 
 test('catch_up: all runs every slot, one after another', async () => {
-  const steps = [{ run: 'echo start >> "$STATE_DIR/marks"; sleep 0.05; echo end >> "$STATE_DIR/marks"' }];
+  const run = 'echo "start $ID" >> "$STATE_DIR/marks"; sleep 0.05; echo "end $ID" >> "$STATE_DIR/marks"';
+  const steps = [{ run, env: { ID: '${{ run.id }}' } }];
   const p = workflow({ schedule: { cron: '0 * * * *', catch_up: 'all' }, steps }).setClock();
   await (await startWorker(p)).stop();
 
   const worker = await startWorker(p.advanceClock(3 * HOUR));
   await worker.logged('run.succeeded', 3);
 
-  expect(p.marks().join(' ')).toBe('start end start end start end');
-  expect(worker.log('run.succeeded').map(({ run }) => run)).toEqual(worker.log('slot.started').map(({ run }) => run));
+  const runsOf = (event: string) => worker.log(event).map(({ run }) => run);
+  expect(p.marks()).toEqual(runsOf('slot.started').flatMap((id) => [`start ${id}`, `end ${id}`]));
+  // A run's end is logged after its review, and the next run does not wait for that.
+  expect(runsOf('run.succeeded').sort()).toEqual(runsOf('slot.started').sort());
 });
 
 sqliteTest('catch_up: all takes the latest 100 slots, and no more than 100 runs are ever queued', async () => {
