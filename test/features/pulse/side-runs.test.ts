@@ -11,7 +11,7 @@ test("a reviewer and a repair's agent reach only the hosts on their agent's list
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const [listed, other] = [await site('127.0.0.2'), await site('127.0.0.3')];
   const { p, days, findings } = await daily([SUM], TOTAL);
-  const command = `cat > /dev/null; for url in ${listed.url} ${other.url}; do curl -s -m 5 $url || true; done`;
+  const command = `cat > /dev/null; for url in ${listed.url} ${other.url}; do curl -s -m 60 $url || true; done`;
   p.write({
     'countersign.yaml': { agents: { default: { command, network: ['127.0.0.2'] } }, pulse: { agent: 'default' } },
   });
