@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { workflow } from '../../support/project.ts';
+import { findProject, openApp } from '../../../src/app/app.ts';
+import { queuedFor } from '../../../src/features/notify/store.ts';
+import { type TestProject, workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
 import { until } from '../../support/wait.ts';
 import { asked, decide, park } from './support.ts';
@@ -75,6 +77,12 @@ test('the newer question can be answered while the older run is still tidying up
   expect((await newer.done).code).toBe(0);
 });
 
+/** A process that stays at a gate last writes when it clears the gate's notice from the outbox. */
+async function untilOutboxIsEmpty(p: TestProject) {
+  const app = await openApp(findProject(p.root), { environment: p.env });
+  await until(async () => (await queuedFor(app.store.db, undefined)).length === 0).finally(() => app.close());
+}
+
 test.for([
   ['the answer', 0, 'succeeded', ['send']],
   ['the newer run', 5, 'stopped', []],
@@ -84,7 +92,10 @@ test.for([
     const p = workflow({ steps: [GATE, mark('send')] });
     const older = p.start('run', 'main', '--wait');
     const decision = await asked(older);
-    const { run } = await until(async () => (await p.json('runs'))[0].status === 'waiting' && p.json('show', decision));
+    await until(async () => (await p.json('runs'))[0].status === 'waiting');
+    // If it were suspended in the middle of a write, it would keep the store locked.
+    await untilOutboxIsEmpty(p);
+    const { run } = await p.json('show', decision);
     const answer = () => p.cli('approve', decision);
 
     older.child.kill('SIGSTOP');
