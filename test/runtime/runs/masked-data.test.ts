@@ -187,9 +187,10 @@ test('what a killed step had printed is still whole after a backup, a takeover a
   ];
   const [original, copy] = [workflow({ steps }, ENV), workflow({ steps }, ENV)];
   const running = original.start('run', 'main');
-  await until(() => original.exists('.countersign/runs') && stored(original).includes('"role":"***"}'));
+  const { id } = await until(async () => (await original.json('runs'))[0]);
+  const log = `.countersign/runs/${id}/steps/fetch.1-attempt-1/stdout.log`;
+  await until(() => original.exists(log) && original.read(log).includes('"role":"***"}'));
   await running.kill();
-  const [{ id }] = await original.json('runs');
   await original.cli('resume', id);
   await answerOpen(original, 'done');
 

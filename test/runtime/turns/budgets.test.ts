@@ -60,7 +60,8 @@ test('what a turn used before its runner was killed still counts', async () => {
   const p = withAgent(`${USES}; sleep 600`, { steps: [turn('work', { budget: { tokens: 100 } })] });
   const runner = p.start('run', 'main');
   const { id } = await until(async () => (await p.json('runs'))[0]);
-  await until(() => p.exists('.countersign/runs', id, 'steps/work.1-attempt-1/trace.jsonl'));
+  const trace = `.countersign/runs/${id}/steps/work.1-attempt-1/trace.jsonl`;
+  await until(() => p.exists(trace) && p.read(trace).endsWith('\n'));
   await runner.kill();
 
   const [step] = (await p.json('resume', id)).steps;
