@@ -9,7 +9,7 @@ test('status tells the same from its saved listings, and follows every edit', as
     'countersign.yaml': { sandbox: 'off' },
     'workflows/first/workflow.yaml': { schedule: '0 7 1 1 *', steps: [{ run: 'test -e ready' }] },
     'workflows/second/workflow.yaml': { on: [{ after: 'first', status: 'stopped' }], steps },
-  });
+  }).setClock();
   const save = (path, value) => writeFileSync(p.path(path), JSON.stringify(value));
   const workflows = async () => (await p.cli('status', '--json')).json.workflows;
   const errors = async () => (await workflows()).map(({ errors }) => errors);

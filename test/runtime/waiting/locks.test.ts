@@ -48,15 +48,19 @@ test('the command that carries a run on stays for its brief waits, and says what
   const steps = [
     { lock: 'site', checkpoint: 'Go?', when: 'inputs.ask' },
     { lock: 'site', run: 'true' },
-    { wait: '300ms', when: '!inputs.ask' },
+    { wait: '30s', when: '!inputs.ask' },
     { id: 'long', wait: '2h', when: '!inputs.ask' },
   ];
-  const p = workflow({ inputs: { ask: { default: false } }, steps }, SETTINGS);
+  const p = workflow({ inputs: { ask: { default: false } }, steps }, SETTINGS).setClock();
   const { decisions } = await p.json('run', 'main', '-i', 'ask=true');
   const { id } = await p.json('run', 'main');
 
   await p.cli('show', decisions[0].id);
-  expect((await p.cli('approve', decisions[0].id)).stderr).toMatch(/Staying for r-.*\n.*countersign resume/);
+  const approving = p.startInProcess('approve', decisions[0].id);
+  await until(() => approving.output.stderr.includes('Staying for'));
+  p.advanceClock(30_000);
+
+  expect((await approving.done).stderr).toMatch(/Staying for r-.*\n.*countersign resume/);
   expect((await p.json('show', id)).steps.at(-1)).toMatchObject({ id: 'long', status: 'waiting' });
 });
 
