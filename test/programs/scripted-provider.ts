@@ -12,7 +12,9 @@ export async function provider(answer: (request, call: number) => Answer, loaded
   const server = createServer(async (request, response) => {
     if (request.url === '/api/ps') return response.end(JSON.stringify({ models: loaded }));
     if (request.method !== 'POST') return response.end();
-    const body = JSON.parse(await text(request));
+    // An agent may be killed while it sends a request.
+    const body = await text(request).then(JSON.parse, () => undefined);
+    if (!body) return response.destroy();
     const reply = answer(body, requests.push(body) - 1);
     if ('status' in reply)
       return response.writeHead(reply.status).end(JSON.stringify({ type: 'error', error: reply.error }));

@@ -25,7 +25,7 @@ describe.for(['off', 'auto'])('with sandbox: %s, a step', (sandbox) => {
     ],
     [
       'is not over while it is suspended',
-      { run: '(while sleep 0.1; do kill -CONT $$; done) & kill -STOP $$; kill $!; echo woken' },
+      { run: '(trap exit TERM; while sleep 0.1; do kill -CONT $$; done) & kill -STOP $$; kill $!; wait; echo woken' },
       { 'stdout.log': 'woken\n' },
     ],
     ['ignores no signal', { run: 'trap -p; yes | head -1' }, { exit_code: 141, 'stdout.log': 'y\n' }],

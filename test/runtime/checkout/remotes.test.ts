@@ -8,7 +8,8 @@ import { bareRemote, gitIn, gitServer } from '../../support/remotes.ts';
 import { until } from '../../support/wait.ts';
 import { approve, edit, PUSH, REVIEW, stepOf, withSteps } from './support.ts';
 
-const PASSWORD = 'p@ss w0rd/$x';
+/** The tests search the store for its middle word, which has letters that no random id has. */
+const PASSWORD = 'p@ss l0gin/$x';
 
 function eachOf(items: object[], more: object = {}) {
   const repo = { id: 'repo', checkout: '${{ item.from }}', ref: '${{ item.ref }}', on_error: 'continue', ...more };
@@ -75,7 +76,9 @@ test("a password from a secret, a URL or the user's helper logs in, and is store
     { ...PUSH, secrets: ['TOKEN'] },
   ]);
   await p.cli('run', 'main');
-  expect(spawnSync('grep', ['-rlF', 'w0rd', p.path('.countersign'), p.env.HOME], { encoding: 'utf8' }).stdout).toBe('');
+  expect(spawnSync('grep', ['-rlF', 'l0gin', p.path('.countersign'), p.env.HOME], { encoding: 'utf8' }).stdout).toBe(
+    '',
+  );
   const { run } = await approve(p);
   expect(remote.git('show', 'fix:a'), run.error).toBe('2');
   expect(p.exists(stored)).toBe(false);
@@ -98,7 +101,7 @@ test("a password from a secret, a URL or the user's helper logs in, and is store
 
   withSteps(p, [{ for_each: [host], steps: [{ checkout: token }] }], { inputs: { token: null } });
   expect((await p.json('run', 'main', '-i', `token=${encodeURIComponent(PASSWORD)}`)).status).toBe('succeeded');
-  expect(spawnSync('grep', ['-rlF', 'w0rd', p.path('.countersign')], { encoding: 'utf8' }).stdout).toBe('');
+  expect(spawnSync('grep', ['-rlF', 'l0gin', p.path('.countersign')], { encoding: 'utf8' }).stdout).toBe('');
   expect(await p.json('audit')).toMatchObject({ ok: true });
 
   withSteps(p.write({ [stored]: `${withPassword}\n` }), [repo]);
