@@ -71,6 +71,7 @@ test('a person enrols two passkeys from the default address, signs an answer, an
   expect(statement.predicate.consents[0].approvals).toMatchObject([
     { by: { name: 'lead' }, assertion: { origin: site } },
   ]);
-  // The tab counts `localhost` as another origin, and here it is the same server.
+  // The tab counts `localhost` as another origin, and here it is the same server. An open tab would go on asking it.
+  await page.context().close();
   expect(page.faults.splice(0).filter((fault) => !fault.startsWith(`Asked for ${site}/`))).toEqual([]);
 });
