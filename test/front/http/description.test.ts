@@ -2,7 +2,7 @@ import Ajv from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
-import { atGate, GATED } from './support.ts';
+import { atGate, GATED, PATIENT } from './support.ts';
 
 test('replies fit the schemas that the document gives them', async () => {
   const p = workflow({
@@ -24,7 +24,7 @@ test('replies fit the schemas that the document gives them', async () => {
     const { status, json } = await server.request(
       method.toUpperCase(),
       path.replace(/\{(\w+)\}/g, (_, name) => known[name]),
-      { body },
+      { ...PATIENT, body },
     );
     const { schema } =
       document.paths[path][method].responses[status < 300 ? status : 'default'].content['application/json'];

@@ -5,7 +5,7 @@ import { workflow } from '../../support/project.ts';
 import { serve } from '../../support/serve.ts';
 import { mark } from '../../support/steps.ts';
 import { until } from '../../support/wait.ts';
-import { GATED, refusal } from './support.ts';
+import { GATED, PATIENT, refusal } from './support.ts';
 
 function owing(run: string) {
   const rung = { from: '1.0.0', to: '1.0.1', steps: [{ id: 'retire', run }], verify: [{ absent: 'old.txt' }] };
@@ -20,7 +20,7 @@ test('an upgrade is rehearsed, applied, and read back with its diff', async () =
   const server = await serve(p);
   expect((await server.get('/api/ladder')).json).toMatchObject([{ from: '1.0.0', to: '1.0.1' }]);
 
-  const { json: rehearsal } = await server.post('/api/workflows/main/upgrade', { dry_run: true });
+  const { json: rehearsal } = await server.post('/api/workflows/main/upgrade', { dry_run: true }, PATIENT);
   expect([rehearsal.workflows[0].upgrades[0].diff, p.exists('workflows/main/old.txt')]).toEqual([
     expect.stringContaining('-old'),
     true,

@@ -7,6 +7,9 @@ export const GATED = { steps: [{ id: 'gate', checkpoint: 'Send it?' }, mark('sen
 /** A shell command that waits until the test writes `go` in the workflow's folder. */
 export const HOLD = 'until [ -e "$WORKFLOW_DIR/go" ]; do sleep 0.05; done';
 
+/** Has the reply wait for its work to end. Without it, work that takes ten seconds gets a 202. */
+export const PATIENT = { headers: { Prefer: 'wait=300' } };
+
 export function letGo(p: TestProject, workflow = 'main') {
   p.write({ [`workflows/${workflow}/go`]: '' });
 }

@@ -44,7 +44,8 @@ test('a step whose process cannot be killed fails with its id, and is not tried 
   onTestFinished(() => void kill(pid(), 'SIGKILL'));
   vi.spyOn(process, 'kill').mockImplementation((target, signal) => {
     if (!signal) return kill(target, signal);
-    if (signal === 'SIGTERM') racingClock(3000);
+    // On a busy machine the step can time out before its shell has written anything.
+    if (p.marks('pid').length > 0) racingClock(3000);
     throw Object.assign(new Error('kill EPERM'), { code: 'EPERM' });
   });
 
