@@ -60,12 +60,21 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.code === 'no_session_key')
-    location.replace(withQuery(location.pathname + location.search, { [SIGN_IN_PARAMETER]: true }));
-  // Without a cookie, the server answers this same address with its sign-in page.
-  else if (response.status === 401) location.reload();
+  if (response.status === 401 || error?.code === 'too_many_failures') leaveToSignIn(error?.code);
   const { message = `The server answered ${response.status}.`, hint, problems } = error ?? {};
   throw new ApiError(response.status, message, hint && withoutCommands(hint), problems);
+}
+
+let isLeaving = false;
+
+/** Several requests are refused at once. Only the first leaves, or a later one could clear the sign-in form. */
+function leaveToSignIn(code: string | undefined): void {
+  if (isLeaving) return;
+  isLeaving = true;
+  if (code === 'no_session_key')
+    location.replace(withQuery(location.pathname + location.search, { [SIGN_IN_PARAMETER]: true }));
+  // Without a valid cookie, the server answers this same address with its sign-in page.
+  else location.reload();
 }
 
 export async function get<T>(url: string): Promise<T> {

@@ -172,6 +172,8 @@ test('signing out ends that one session, on every server, with its open streams'
       expect(refusal(await each.get('/api/session', browser))).toEqual([401, 'signed_out']);
     expect((await each.get('/api/session', phone)).status).toBe(200);
   }
+  // A tab's late request must not cost the browser the cookie that has replaced this one.
+  expect((await server.get('/api/session', replaced)).headers['set-cookie']).toBeUndefined();
   await until(() => streams.every(({ isClosed }) => isClosed), 'the streams to close');
   expect(phoneStream.isClosed).toBe(false);
   expect((await server.get('/api/session', await server.signIn())).status).toBe(200);

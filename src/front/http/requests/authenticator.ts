@@ -72,15 +72,11 @@ export class Authenticator {
       const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
       throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
     }
-    try {
-      const session = await sessionWithCookie(this.#app, cookie);
-      if (session?.endedAt !== null)
-        throw this.fail('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
-      return { token: this.#require(await tokenWithId(this.#app, session.token)), channel: 'web', session: session.id };
-    } catch (error) {
-      if (error instanceof HttpError) deleteCookie(c, this.#cookie);
-      throw error;
-    }
+    // A refusal never deletes the cookie. By the time it arrives, another tab may have signed in and got a new one.
+    const session = await sessionWithCookie(this.#app, cookie);
+    if (session?.endedAt !== null)
+      throw this.fail('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
+    return { token: this.#require(await tokenWithId(this.#app, session.token)), channel: 'web', session: session.id };
   }
 
   /** Checks a credential again, for a response that continues long after its caller was authenticated. */
