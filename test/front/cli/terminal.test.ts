@@ -105,6 +105,30 @@ test('an answer typed for a gate that nobody has seen shows it first, and Enter 
   expect(p.marks()).toEqual(['send']);
 });
 
+test('a key that was typed ahead confirms nothing, even on a machine that stalls', async (context) => {
+  const stalling = `const { prototype } = require('node:tty').ReadStream;
+    const { setRawMode } = prototype;
+    const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    while (!require('node:fs').existsSync('typed')) stall(10);
+    prototype.setRawMode = function (isRaw) {
+      if (isRaw) queueMicrotask(() => stall(100));
+      return setRawMode.call(this, isRaw);
+    };`;
+  const p = workflow({ steps: [GATE, mark('send')] }, { 'stalling.cjs': stalling });
+  const { decision } = await park(p);
+  p.env.NODE_OPTIONS = '--require ./stalling.cjs';
+
+  const screen = terminal(context, p, ['approve', decision]);
+  screen.type('y');
+  await screen.sees('y');
+  p.write({ typed: '' });
+  await screen.sees('Answer "approve"?');
+  screen.type(enter);
+
+  expect((await screen.done).code).toBe(5);
+  expect(p.marks()).toEqual([]);
+});
+
 test('long content goes through the pager, with its diff in colour, and an edit meanwhile has the gate asked again', async (context) => {
   const diff = (word: string) => ({ 'workflows/main/change.diff': `-old\n${`+${word}\n`.repeat(60)}` });
   const p = workflow({ steps: [{ ...GATE, reviews: [{ file: 'change.diff' }] }, mark('send')] }, diff('new'));

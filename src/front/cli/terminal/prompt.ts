@@ -1,3 +1,4 @@
+import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 import { confirm, isCancel, select, text } from '@clack/prompts';
 import { CONTENT_CHANGED, recordAnswer } from '../../../app/decisions/answer.ts';
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
@@ -84,11 +85,14 @@ async function showOnTerminal(session: Session, id: string, signal?: AbortSignal
   return shown;
 }
 
-/** An Enter that was pressed while a step ran must not answer a question that was not yet on the screen. */
+/** A key that was pressed while a step ran must not answer a question that was not yet on the screen. */
 async function discardTypeahead({ stdin }: Surroundings): Promise<void> {
   const discard = (): void => {};
   stdin.setRawMode(true).on('data', discard).resume();
-  await new Promise((resolve) => setTimeout(resolve, 20));
+  await delay(20);
+  // On a busy machine the timer can fire before anything was read. Node reads its input between one turn and the next.
+  await nextTurn();
+  await nextTurn();
   stdin.off('data', discard).pause().setRawMode(false);
 }
 
