@@ -112,6 +112,14 @@ test('a command that floods, lingers or never ends does not hold the turn', asyn
   expect(results[2]).toMatchObject({ failed: true, output: expect.stringContaining('Killed after 1 s') });
 });
 
+test("a command's output is whole although it is passed on late", async () => {
+  const holdUp = 'relay=$(pgrep -x -g 0 cat) && kill -STOP $relay && { (sleep 1; kill -CONT $relay) & }';
+
+  const { results } = await resultsOf([{ shell: `until ${holdUp}; do sleep 0.01; done; echo all of it; exit 3` }]);
+
+  expect(results[0].output).toBe('all of it\n[exit 3]');
+});
+
 test("a model calls the tools of the step's MCP servers", async () => {
   const mcp_servers = { echo: { command: 'node', args: [ECHO_SERVER], secrets: ['GREETING'] } };
 

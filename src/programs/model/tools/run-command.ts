@@ -3,14 +3,18 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Tool, tool } from 'ai';
 import * as z from 'zod';
-import { LIMITS } from '../../../core/limits.ts';
-import { excerpt } from '../../turn/excerpt.ts';
 import { killGroup } from '../../turn/process-group.ts';
+import { CommandOutput } from './command-output.ts';
 
 const DEFAULT_SECONDS = 600;
 const MAX_SECONDS = 86_400;
 /** How long to wait for output after the command exits. A background process may keep the pipe open for ever. */
 const LATE_OUTPUT_MS = 200;
+/**
+ * Output goes through `cat` because Node's pipes are sockets, and `> /dev/stderr` fails on a socket. `cat` can be far
+ * behind when the command exits, so a mark follows the output to show that all of it has come.
+ */
+const THROUGH_A_PIPE = 'exec > >(cat) 2>&1; bash --norc -c -- "$1"; code=$?; printf %s "$2"; exit $code';
 
 export const runCommand: Tool = tool({
   description: 'Run a bash command in the work folder, with nothing on stdin. Gives its output and its exit code.',
@@ -20,12 +24,11 @@ export const runCommand: Tool = tool({
   }),
   async execute({ command, timeout_seconds = DEFAULT_SECONDS }, { abortSignal }) {
     abortSignal?.throwIfAborted();
-    // Output goes through `cat` because Node's pipes are sockets, and `> /dev/stderr` fails on a socket.
-    const child = spawn('bash', ['--norc', '-c', `exec > >(cat) 2>&1; ${command}`], {
+    const output = new CommandOutput();
+    const child = spawn('bash', ['--norc', '-c', THROUGH_A_PIPE, 'bash', command, output.endMark], {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    const output = new HeadAndTail();
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', output.add);
     const closed = new Promise((resolve) => child.once('close', resolve));
     const kill = (): void => killGroup(child);
@@ -37,7 +40,7 @@ export const runCommand: Tool = tool({
     abortSignal?.addEventListener('abort', kill);
     try {
       const [code, signal] = await once(child, 'exit');
-      await Promise.race([closed, delay(LATE_OUTPUT_MS)]);
+      await Promise.race([closed, output.ended.then(() => delay(LATE_OUTPUT_MS))]);
       if (isLate) throw new Error(`${output.text()}\n[Killed after ${timeout_seconds} s. Raise timeout_seconds.]`);
       return `${output.text()}\n[exit ${code ?? signal}]`.trimStart();
     } finally {
@@ -46,21 +49,3 @@ export const runCommand: Tool = tool({
     }
   },
 });
-
-/** Keeps the start and the end of any amount of output. */
-class HeadAndTail {
-  #text = '';
-  #dropped = 0;
-
-  readonly add = (piece: string): void => {
-    this.#text += piece;
-    const side = LIMITS.toolOutputBytes;
-    if (this.#text.length < 4 * side) return;
-    this.#dropped += this.#text.length - 2 * side;
-    this.#text = this.#text.slice(0, side) + this.#text.slice(-side);
-  };
-
-  text(): string {
-    return excerpt(this.#text.trimEnd(), LIMITS.toolOutputBytes, this.#dropped);
-  }
-}

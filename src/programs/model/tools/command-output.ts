@@ -1,0 +1,36 @@
+import { randomUUID } from 'node:crypto';
+import { LIMITS } from '../../../core/limits.ts';
+import { excerpt } from '../../turn/excerpt.ts';
+
+/** Keeps the start and the end of any amount of output. */
+export class CommandOutput {
+  /** To be printed after the command's own output. It is left out of the text. */
+  readonly endMark = randomUUID();
+  /** Resolves when the mark has come. */
+  readonly ended: Promise<void>;
+  #end = (): void => {};
+  #text = '';
+  #dropped = 0;
+
+  constructor() {
+    this.ended = new Promise((resolve) => {
+      this.#end = resolve;
+    });
+  }
+
+  readonly add = (piece: string): void => {
+    this.#text += piece;
+    if (this.#text.includes(this.endMark)) {
+      this.#text = this.#text.replaceAll(this.endMark, '');
+      this.#end();
+    }
+    const side = LIMITS.toolOutputBytes;
+    if (this.#text.length < 4 * side) return;
+    this.#dropped += this.#text.length - 2 * side;
+    this.#text = this.#text.slice(0, side) + this.#text.slice(-side);
+  };
+
+  text(): string {
+    return excerpt(this.#text.trimEnd(), LIMITS.toolOutputBytes, this.#dropped);
+  }
+}
