@@ -9,18 +9,26 @@ import type { Runner } from './runner.ts';
 
 const SWEEP_MS = 2000;
 
+interface Intake {
+  limit: number;
+  /** Resolves when the worker has started, or has failed to. */
+  startedUp: Promise<void>;
+}
+
 /** Takes runs as a shared store's queue hands them out. Refuses to start on a machine that lacks their files. */
 export async function takeJobs(
   app: App,
   queue: Queue,
   runner: Runner,
-  limit: number,
+  { limit, startedUp }: Intake,
   worker: WorkerContext,
 ): Promise<WorkerLoop> {
   const { fault } = await sharedFolder(app);
   if (fault) throw fault;
   const onError = (error: unknown): void => logError(worker.log, 'queue.error', error);
   const take = async (run: string, onPlaceFreed: () => void): Promise<void> => {
+    // A job that was put back meanwhile would lose its place to newer ones.
+    await startedUp;
     if ((await runner.offer(run, onPlaceFreed)) === 'later') await queue.remind(run);
   };
   // A run that only queues for an agent gives its job up too. If this process then dies or freezes, the sweep finds it.

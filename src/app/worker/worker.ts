@@ -67,6 +67,10 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns, addre
   };
   // No run is taken until every feature has started. Until then a feature would treat the run as a command's.
   let haveFeaturesStarted = false;
+  let endStartUp = (): void => {};
+  const startedUp = new Promise<void>((resolve) => {
+    endStartUp = resolve;
+  });
   const bursts = new Bursts();
   const runner = new Runner(app, {
     log,
@@ -74,18 +78,22 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns, addre
     onRoom,
   });
   const pickUp = queue
-    ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), worker)
+    ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, { limit: limit(), startedUp }, worker)
     : pickUpRuns(app, runner, worker);
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
   const drained = new AbortController();
   const works: FeatureWork[] = [];
-  for (const feature of app.features)
-    if (feature.work)
-      works.push(await feature.work(app, { ...worker, settings, nudge, drained: drained.signal, hurry }));
+  try {
+    for (const feature of app.features)
+      if (feature.work)
+        works.push(await feature.work(app, { ...worker, settings, nudge, drained: drained.signal, hurry }));
+    haveFeaturesStarted = true;
+  } finally {
+    endStartUp();
+  }
   const followers = works.flatMap((work) => work.followers ?? []);
   nudged.push(pickUp, ...followers);
-  haveFeaturesStarted = true;
   pickUp.nudge();
   const loops = [
     stayRegistered(app, worker, registration),
