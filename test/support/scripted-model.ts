@@ -42,7 +42,7 @@ export async function scriptedModel(script: Script) {
   await mock.start();
 
   // The mock's own journal drops large bodies, and an agent's are all large.
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { url: path, method, headers } = request;
     try {
       const body = await text(request);

@@ -34,7 +34,8 @@ export async function turnUrl({ run: { runtime }, grant }: Turn): Promise<string
 }
 
 async function listen(runtime: Runtime): Promise<number> {
-  const server = createServer((request, response) =>
+  // An idle connection is left for the agent to close. Closing it here could meet a call on its way, and lose it.
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
     serve(runtime, request, response).catch((error) => {
       if (!request.complete) return void response.destroy();
       runtime.warn(`A tool call failed: ${messageOf(error)}`);
