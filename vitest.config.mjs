@@ -8,6 +8,7 @@ export default defineConfig({
     // Tests wait for conditions, never for a length of time, so these only bound a hang on a slow machine.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    expect: { poll: { timeout: 60_000 } },
     pool: 'forks',
     // No test changes its own process, so files can share one.
     isolate: false,

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { atGate, GATED } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { fleetSaying } from './history.ts';
-import { accessFaults, expectAccessible, newTab, open, PATIENTLY, PHONE, press, see, visit } from './support.ts';
+import { accessFaults, expectAccessible, newTab, open, PHONE, press, see, visit } from './support.ts';
 
 /** Presses Tab until something has the focus, and checks that this can be seen. */
 async function tabTo(page: Page, target: Locator) {
@@ -55,7 +55,7 @@ describe('for everyone', () => {
     await keyboard.press('Enter');
     await page.getByRole('dialog').waitFor();
     await keyboard.press('Escape');
-    await expect.poll(focused, PATIENTLY).toBe('Pause triggers');
+    await expect.poll(focused).toBe('Pause triggers');
 
     await keyboard.type('/nothing');
     await see(page, 'No workflow matches');

@@ -4,7 +4,7 @@ import { atGate, GATED, HOLD, letGo } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
-import { follow, open, PATIENTLY, PHONE, press, see, untilLive, untilStatus } from './support.ts';
+import { follow, open, PHONE, press, see, untilLive, untilStatus } from './support.ts';
 
 const REVIEWS_A_FILE = { steps: [{ ...GATED.steps[0], reviews: [{ file: 'letter.md' }] }, mark('send')] };
 
@@ -36,7 +36,7 @@ describe('a decision', () => {
     await see(page, 'was chosen by');
     // A live update can show the outcome before the answer's own reply has moved the focus.
     const place = () => page.evaluate(() => [scrollY, document.activeElement.tagName]);
-    await expect.poll(place, PATIENTLY).toEqual([0, 'MAIN']);
+    await expect.poll(place).toEqual([0, 'MAIN']);
     await follow(page, 'Follow the run');
 
     await see(page, 'Sending now');

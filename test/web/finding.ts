@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
-import { follow, open, PATIENTLY, PHONE, press, see, visit } from './support.ts';
+import { follow, open, PHONE, press, see, visit } from './support.ts';
 
 const SCRIPTED_AGENT = `#!/bin/bash
 echo '{"type": "message", "text": "Let me look."}' >&4
@@ -40,13 +40,13 @@ describe('finding things', () => {
     const rows = () => page.getByRole('table', { name: 'Runs' }).locator('tbody tr').allInnerTexts();
 
     await page.getByLabel('To', { exact: true }).fill('2030-01-05');
-    await expect.poll(rows, PATIENTLY).toEqual([expect.stringContaining('shops=north')]);
+    await expect.poll(rows).toEqual([expect.stringContaining('shops=north')]);
     await page.getByRole('searchbox').fill('ZÜRICH');
     await see(page, 'No run matches');
     await press(page, 'Clear');
     await page.getByRole('searchbox').fill('ZÜRICH');
     await page.reload();
-    await expect.poll(rows, PATIENTLY).toEqual([expect.stringMatching(/Input shops=Bern, Zürich/)]);
+    await expect.poll(rows).toEqual([expect.stringMatching(/Input shops=Bern, Zürich/)]);
 
     await page.locator(`a[href="/runs/${id}"]`).click();
     await page.getByRole('heading', { name: 'each[1]/send' }).waitFor();
@@ -75,6 +75,6 @@ describe('finding things', () => {
     await visit(page, '/spend');
     await page.getByRole('row', { name: 'main $0.0012 3' }).waitFor();
     await page.getByRole('row', { name: 'Jan 7 $0.0008 2' }).getByRole('link').click();
-    await expect.poll(rows, PATIENTLY).toHaveLength(1);
+    await expect.poll(rows).toHaveLength(1);
   });
 });

@@ -5,7 +5,7 @@ import { project } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { serve } from '../support/serve.ts';
 import { drifted } from './history.ts';
-import { confirm, follow, open, PATIENTLY, press, see, untilStatus, visit } from './support.ts';
+import { confirm, follow, open, press, see, untilStatus, visit } from './support.ts';
 
 describe('the fleet', () => {
   test('of 1,000 workflows is drawn a part at a time, and searched and filtered in the address', async () => {
@@ -28,10 +28,10 @@ describe('the fleet', () => {
     await see(page, 'Nothing has run yet');
     expect(await page.evaluate(() => scrollY)).toBe(0);
     await page.goBack();
-    await expect.poll(() => page.evaluate(() => scrollY), PATIENTLY).toBeGreaterThan(0);
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
 
     await page.getByRole('searchbox').pressSequentially('& 100% BREAD');
-    await expect.poll(names, PATIENTLY).toEqual(['job-0007', 'job-0257', 'job-0507', 'job-0757']);
+    await expect.poll(names).toEqual(['job-0007', 'job-0257', 'job-0507', 'job-0757']);
     await follow(page, 'Failing 1');
     await page.reload();
     await see(page, 'job-0757');

@@ -6,9 +6,6 @@ import type { TestServer } from '../support/serve.ts';
 
 const PATIENCE_MS = 60_000;
 
-/** For `expect.poll`, which by itself gives up after one second. */
-export const PATIENTLY = { timeout: PATIENCE_MS };
-
 export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
 
 let browser: Promise<Browser> | undefined;

@@ -4,7 +4,7 @@ import { GATED, HOLD, letGo } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
-import { confirm, open, PATIENTLY, PHONE, press, see, untilStatus, visit } from './support.ts';
+import { confirm, open, PHONE, press, see, untilStatus, visit } from './support.ts';
 
 /** Lets requests reach the server and drops their replies, until the function that it returns is called. */
 async function loseReplies(page: Page, pattern: string) {
@@ -66,7 +66,7 @@ describe('what the console says', () => {
     await page.waitForFunction(
       () => performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('/answer')).length >= 3,
     );
-    await expect.poll(() => page.getByText('Answer:').count(), PATIENTLY).toBe(0);
+    await expect.poll(() => page.getByText('Answer:').count()).toBe(0);
     expect(await page.getByText(/not recorded|not confirmed/).count()).toBe(0);
 
     await visit(page, `/runs/${runs[0].id}`);
