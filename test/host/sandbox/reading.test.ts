@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { sandboxed } from '../../../src/host/sandbox/back-ends/bubblewrap.ts';
@@ -7,7 +7,7 @@ import { agentLayout } from '../../../src/host/sandbox/layout/agent-layout.ts';
 import { arrangeMounts } from '../../../src/host/sandbox/layout/mounts.ts';
 import { promptsOf, recordsOf } from '../../runtime/turns/support.ts';
 import { needs } from '../../support/needs.ts';
-import { project, type TestProject, workflow } from '../../support/project.ts';
+import { project, REPOSITORY, type TestProject, workflow } from '../../support/project.ts';
 import { HAS_SANDBOX } from '../../support/sandbox.ts';
 import { forEachUser } from '../../support/users.ts';
 
@@ -46,7 +46,11 @@ forEachUser((asUser, user) => {
       ...['$WORKFLOW_DIR/../other/workflow.yaml', '$STATE_DIR/../other/kept', '$RUN_WORKSPACE/../../*/workspace/old'],
       ...['$WORKFLOW_DIR/../../.env', '$WORKFLOW_DIR/../../.countersign/store/countersign.db', '/etc/shadow'],
     ];
-    const probe = `${readable([...seen, ...granted, ...unseen])}\nls -d /var/log /run/lock /home/* /srv 2>/dev/null || true`;
+    // A sandbox has the way to Countersign and to Node, wherever they are installed.
+    const folders = ['/var/log', '/run/lock', '/srv', ...readdirSync('/home').map((name) => `/home/${name}`)].filter(
+      (folder) => ![REPOSITORY, process.execPath].some((path) => path.startsWith(`${folder}/`)),
+    );
+    const probe = `${readable([...seen, ...granted, ...unseen])}\nls -d ${folders.join(' ')} 2>/dev/null || true`;
     const reads = ['~/notes', '$HOME/logs/*.log', '../../feed.csv', '../../.env', '../../.countersign/store'];
     const steps = [
       { run: 'echo x | tee "$STATE_DIR/own" "$RUN_WORKSPACE/note"' },
