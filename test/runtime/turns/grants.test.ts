@@ -20,22 +20,15 @@ async function lentTurns(...names: string[]) {
   return { p, grantOf, end, finished: running.done.then(({ json }) => json) };
 }
 
-/** A server that is held up for five seconds drops an idle connection, with any call that has just been sent on it. */
-const NO_REUSE = { connection: 'close' };
-
 async function post(url: string, token: string | undefined, body: unknown) {
-  const headers = {
-    ...NO_REUSE,
-    'content-type': 'application/json',
-    ...(token && { authorization: `Bearer ${token}` }),
-  };
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) });
   return [response.status, (await response.json()).error?.code];
 }
 
 async function connect({ url, token }) {
   const client = new Client({ name: 'test', version: '1' });
-  const requestInit = { headers: { ...NO_REUSE, authorization: `Bearer ${token}` } };
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
   onTestFinished(() => client.close());
   return client;
