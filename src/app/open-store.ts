@@ -33,7 +33,9 @@ export async function openStore(
   refuseIfHidden(project, environment);
   const secret = loaded.settings.store;
   const backend =
-    secret === undefined ? openFile(project, loaded, create) : await connectPostgres(project, environment, secret);
+    secret === undefined
+      ? await openFile(project, loaded, create)
+      : await connectPostgres(project, environment, secret);
   const store = await Store.open(backend, PROJECTIONS);
   try {
     if (secret !== undefined) await refuseIfNotMoved(project, store);
@@ -45,14 +47,14 @@ export async function openStore(
   }
 }
 
-function openFile(project: Project, { problems }: LoadedSettings, create: boolean | undefined): Backend {
+async function openFile(project: Project, { problems }: LoadedSettings, create: boolean | undefined): Promise<Backend> {
   // A slip in the settings must not be taken for a return to SQLite.
   if (statOf(project.presenceDir)) refuseProblems(problems);
   if (!create && !statOf(project.storeFile)) return embedded(IN_MEMORY);
   refuseNetworkFolder(project);
   if (create) project.prepare();
   // A command that creates may go on for days, and must not keep the store to itself for that long.
-  const backend = create ? embedded(project.storeFile) : embeddedEvenIfFull(project.storeFile);
+  const backend = create ? embedded(project.storeFile) : await embeddedEvenIfFull(project.storeFile);
   ensureReserve(project.storeDir);
   return backend;
 }

@@ -6,6 +6,8 @@ import type { DiskSpace } from './disk-space.ts';
 
 const RESERVE_BYTES = 512 * 1024;
 const NEARLY_FULL_BYTES = 64 * 1024;
+/** More than one, since another process may free a few between a failure and the look at the disk. */
+const NEARLY_FULL_FILES = 8;
 const FULL_CODES = new Set(['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE', 'disk_full']);
 
 export function isDiskFull(error: unknown): boolean {
@@ -29,7 +31,7 @@ export function diskSpace(path: string): DiskSpace {
 /** Whether the disk is all but full. If a step fails while it is, the full disk is taken to be the cause. */
 export function isNearlyFull(folder: string): boolean {
   const { bytes, files } = diskSpace(folder);
-  return (bytes.total > 0 && bytes.free < NEARLY_FULL_BYTES) || (files.total > 0 && files.free === 0);
+  return (bytes.total > 0 && bytes.free < NEARLY_FULL_BYTES) || (files.total > 0 && files.free < NEARLY_FULL_FILES);
 }
 
 export function diskFull(): CountersignError {

@@ -4,12 +4,15 @@ import type Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
 import { codeOf } from '../../../core/errors.ts';
 import { systemClock } from '../../clock.ts';
-import { diskFull, isDiskFull, isNearlyFull, releaseReserve } from '../../disk/disk.ts';
+import { diskFull, isNearlyFull, releaseReserve, unlessDiskFull } from '../../disk/disk.ts';
 import { type Backend, ROWS_PER_BATCH, type Row } from '../backend.ts';
 import { LockFiles } from './lock-files.ts';
 import { BUSY_TIMEOUT_MS, connect, openSqlite, sqliteDatabase } from './sqlite.ts';
 
 export const IN_MEMORY = ':memory:';
+
+const TRIES_FOR_ROOM = 10;
+const WAIT_FOR_ROOM_MS = 25;
 
 /** The SQLite file at a path, which is created on first use. */
 export function embedded(path: string, { exclusive = false } = {}): Backend {
@@ -59,17 +62,24 @@ export function embedded(path: string, { exclusive = false } = {}): Backend {
 }
 
 /** Opens the store for a short command that must work even when the disk is full. */
-export function embeddedEvenIfFull(path: string): Backend {
-  for (const exclusive of [false, true]) {
+export async function embeddedEvenIfFull(path: string): Promise<Backend> {
+  const attempt = (exclusive: boolean): Backend | undefined => {
     try {
       return embedded(path, { exclusive });
     } catch (error) {
-      if (!isDiskFull(error)) throw error;
+      return unlessDiskFull(error);
     }
+  };
+  let backend = attempt(false) ?? attempt(true);
+  // The disk has no room even for an empty write-ahead log. If another command is releasing the reserve too, its room
+  // comes a moment after its name has gone.
+  for (let tries = 0; !backend && tries < TRIES_FOR_ROOM; tries++) {
+    releaseReserve(dirname(path));
+    await new Promise((resolve) => setTimeout(resolve, tries * WAIT_FOR_ROOM_MS));
+    backend = attempt(true);
   }
-  // The disk has no room even for an empty write-ahead log.
-  releaseReserve(dirname(path));
-  return embedded(path, { exclusive: true });
+  if (!backend) throw diskFull();
+  return backend;
 }
 
 function open(path: string, exclusive: boolean): Sqlite.Database {
