@@ -112,6 +112,22 @@ test('a command that floods, lingers or never ends does not hold the turn', asyn
   expect(results[2]).toMatchObject({ failed: true, output: expect.stringContaining('Killed after 1 s') });
 });
 
+test('what carries the output of a command is not in the way of pgrep, wait or kill', async () => {
+  const { results } = await resultsOf([
+    { shell: 'until [ $(pgrep -x -g 0 cat | wc -l) = 2 ]; do sleep 0.01; done; exec pgrep -g 0 -f no-such-server' },
+    { shell: 'sleep 0.1 & wait; echo waited' },
+    { shell: 'sleep 600 & kill $$' },
+    { shell: 'echo tidied; kill 0' },
+  ]);
+
+  expect(results.map(({ output }) => output)).toEqual([
+    '[exit 1]',
+    'waited\n[exit 0]',
+    '[exit SIGTERM]',
+    'tidied\n[exit SIGTERM]',
+  ]);
+});
+
 test("a command's output is whole although it is passed on late", async () => {
   const holdUp = 'relay=$(pgrep -x -g 0 cat) && kill -STOP $relay && { (sleep 1; kill -CONT $relay) & }';
 
