@@ -60,7 +60,7 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (response.status === 401 || error?.code === 'too_many_failures') leaveToSignIn(error?.code);
+  if (response.status === 401) leaveToSignIn(error?.code);
   const { message = `The server answered ${response.status}.`, hint, problems } = error ?? {};
   throw new ApiError(response.status, message, hint && withoutCommands(hint), problems);
 }

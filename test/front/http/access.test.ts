@@ -228,6 +228,10 @@ test('failed sign-ins are limited, and the operator is not locked out by them', 
   expect([limited.length, Number(limited[0].headers['retry-after']) > 0]).toEqual([5, true]);
   expect((await server.get('/api/status')).status).toBe(200);
   expect((await server.get('/api/status', await server.signIn())).status).toBe(200);
+  // A browser with an old cookie is still sent to the sign-in form.
+  const browser = await server.signIn();
+  await server.post('/api/session/sign-out', {}, browser);
+  expect(refusal(await server.get('/api/session', browser))).toEqual([401, 'signed_out']);
 });
 
 test('a body past the limit is refused, whether or not it gives its length', async () => {

@@ -57,7 +57,7 @@ export class Authenticator {
     if (!isProxied && (await isOwnProgram(this.#app, connectionOf(c)))) return credential;
     const hint = 'Open a sign-in link at this address, or send "Authorization: Bearer TOKEN".';
     const message = "A browser's cookie works only in the console that it signed in to.";
-    throw new HttpError(401, 'no_session_key', message, { hint, headers: CHALLENGE });
+    throw unauthorized('no_session_key', message, hint);
   }
 
   /**
@@ -70,13 +70,15 @@ export class Authenticator {
     const cookie = this.cookieOf(c);
     if (!cookie) {
       const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
-      throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
+      throw unauthorized('no_token', 'This needs a token.', hint);
     }
     // A refusal never deletes the cookie. By the time it arrives, another tab may have signed in and got a new one.
+    // So a browser goes on sending an old cookie, and that does not count as a failed sign-in.
     const session = await sessionWithCookie(this.#app, cookie);
     if (session?.endedAt !== null)
-      throw this.fail('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
-    return { token: this.#require(await tokenWithId(this.#app, session.token)), channel: 'web', session: session.id };
+      throw unauthorized('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
+    const token = this.#require(await tokenWithId(this.#app, session.token), unauthorized);
+    return { token, channel: 'web', session: session.id };
   }
 
   /** Checks a credential again, for a response that continues long after its caller was authenticated. */
@@ -137,7 +139,7 @@ export class Authenticator {
     const count = ++this.#failures.count;
     if (count <= LIMITS.failedSignIns) {
       this.#log('warn', 'http.refused', message, { code });
-      return new HttpError(401, code, message, { hint, headers: CHALLENGE });
+      return unauthorized(code, message, hint);
     }
     const tooMany = 'There have been too many failed sign-ins.';
     if (count === LIMITS.failedSignIns + 1)
@@ -146,12 +148,12 @@ export class Authenticator {
     return new HttpError(429, 'too_many_failures', tooMany, { hint: 'A valid token or link still works.', headers });
   }
 
-  #require(token: Token | undefined): Token {
+  #require(token: Token | undefined, refuse = this.fail.bind(this)): Token {
     const status = token && this.#statusOf(token);
     if (token && status === 'active') return token;
     const hint = 'Use the link that "countersign serve" printed, or make a token with "countersign token create".';
-    if (!token) throw this.fail('bad_token', 'The token is not one of this project.', hint);
-    throw this.fail(`token_${status}`, `The token "${token.name}" is ${status}.`, hint);
+    if (!token) throw refuse('bad_token', 'The token is not one of this project.', hint);
+    throw refuse(`token_${status}`, `The token "${token.name}" is ${status}.`, hint);
   }
 
   #statusOf(token: Token): ReturnType<typeof tokenStatus> {
@@ -162,4 +164,8 @@ export class Authenticator {
     const isPublic = !isLoopbackHost(c.req.header('Host') ?? '');
     return c.req.header('X-Forwarded-Proto') === 'https' || (isPublic && this.#publicUrl()?.protocol === 'https:');
   }
+}
+
+function unauthorized(code: string, message: string, hint: string): HttpError {
+  return new HttpError(401, code, message, { hint, headers: CHALLENGE });
 }
