@@ -1,4 +1,5 @@
 import { once, setMaxListeners } from 'node:events';
+import { latch } from '../../core/latch.ts';
 import type { Log } from '../../core/log.ts';
 import type { FeatureWork } from '../../runtime/feature/worker.ts';
 import type { WorkerLoop } from '../../runtime/feature/worker-loop.ts';
@@ -67,10 +68,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns, addre
   };
   // No run is taken until every feature has started. Until then a feature would treat the run as a command's.
   let haveFeaturesStarted = false;
-  let endStartUp = (): void => {};
-  const startedUp = new Promise<void>((resolve) => {
-    endStartUp = resolve;
-  });
+  const { opened: startedUp, open: endStartUp } = latch();
   const bursts = new Bursts();
   const runner = new Runner(app, {
     log,

@@ -1,3 +1,4 @@
+import { latch } from '../../core/latch.ts';
 import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { TRACE } from '../../core/turns/trace.ts';
@@ -39,10 +40,7 @@ async function runShell<T>(
   { run, step, job, folder, signal }: Execution,
   record: (process: ProcessGroup) => Promise<T>,
 ): Promise<{ ending: Ending; recorded: T }> {
-  let stop = (): void => {};
-  const stopped = new Promise<void>((resolve) => {
-    stop = resolve;
-  });
+  const { opened: stopped, open: stop } = latch();
   let failure: unknown;
   let isOver = false;
   const keep = (name: string) => (chunk: Buffer) => {

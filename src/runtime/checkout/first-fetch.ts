@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { latch } from '../../core/latch.ts';
 import { statOf } from '../../host/files/files.ts';
 
 /** The checkouts of this process that are filling a new shared copy, by the copy's folder. */
@@ -14,10 +15,7 @@ export async function waitForFirstFetch(shared: string, signal: AbortSignal): Pr
   if (running && !signal.aborted) await Promise.race([running, once(signal, 'abort')]);
   if (running || statOf(join(shared, 'packed-refs'))) return async () => {};
 
-  let release = (): void => {};
-  const fetch = new Promise<void>((resolve) => {
-    release = resolve;
-  });
+  const { opened: fetch, open: release } = latch();
   firstFetches.set(shared, fetch);
   return async () => {
     if (firstFetches.get(shared) === fetch) firstFetches.delete(shared);

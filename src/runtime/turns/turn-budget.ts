@@ -1,4 +1,5 @@
 import { PROFILES } from '../../core/agents/profiles.ts';
+import { latch } from '../../core/latch.ts';
 import {
   allowanceOf,
   type Budget,
@@ -34,7 +35,7 @@ export class TurnBudget implements Spender {
   readonly #visit: Visit<AgentStep>;
   readonly #earlierAttempts: number;
   readonly #reader = new TraceReader();
-  #stop: () => void = () => {};
+  readonly #stop = latch();
   #hasExited = false;
 
   constructor(run: ActiveRun, visit: Visit<AgentStep>) {
@@ -46,9 +47,7 @@ export class TurnBudget implements Spender {
     const profile = agent?.kind === 'acp' && typeof agent.acp === 'string' ? PROFILES[agent.acp] : undefined;
     if (profile) this.reportsCost = profile.reportsCostLate ? 'late' : 'never';
     else this.reportsCost = 'live';
-    this.stopped = new Promise((resolve) => {
-      this.#stop = resolve;
-    });
+    this.stopped = this.#stop.opened;
   }
 
   whySpent(): string | undefined {
@@ -97,7 +96,7 @@ export class TurnBudget implements Spender {
   #stopFor(reason: string): void {
     if (this.#hasExited) return;
     this.overdrawn ??= reason;
-    this.#stop();
+    this.#stop.open();
   }
 
   #budgets(): Budget[] {

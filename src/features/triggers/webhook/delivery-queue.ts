@@ -1,4 +1,5 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { latch } from '../../../core/latch.ts';
 import { BatchedEvidence } from '../../../host/evidence/batched-evidence.ts';
 import { GroupCommit } from '../../../host/store/group-commit.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
@@ -24,12 +25,10 @@ export class DeliveryQueue {
 
   record(arrival: Arrival): Promise<StoredEvent> {
     const previous = this.#latest;
-    let letNextBegin = (): void => {};
+    const { opened, open: letNextBegin } = latch();
     // One delivery begins in each turn of the event loop. Node accepts one new connection a turn, so a turn that took
     // every waiting delivery would keep new senders out.
-    this.#latest = new Promise<void>((resolve) => {
-      letNextBegin = resolve;
-    }).then(() => yieldToEventLoop());
+    this.#latest = opened.then(() => yieldToEventLoop());
     const store = this.#runtime.store.writingThrough((work) => {
       letNextBegin();
       return this.#commits.write(work);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { latch } from '../../../core/latch.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { excerpt } from '../../turn/excerpt.ts';
 
@@ -6,23 +7,17 @@ import { excerpt } from '../../turn/excerpt.ts';
 export class CommandOutput {
   /** To be printed after the command's own output. It is left out of the text. */
   readonly endMark = randomUUID();
+  readonly #end = latch();
   /** Resolves when the mark has come. */
-  readonly ended: Promise<void>;
-  #end = (): void => {};
+  readonly ended = this.#end.opened;
   #text = '';
   #dropped = 0;
-
-  constructor() {
-    this.ended = new Promise((resolve) => {
-      this.#end = resolve;
-    });
-  }
 
   readonly add = (piece: string): void => {
     this.#text += piece;
     if (this.#text.includes(this.endMark)) {
       this.#text = this.#text.replaceAll(this.endMark, '');
-      this.#end();
+      this.#end.open();
     }
     const side = LIMITS.toolOutputBytes;
     if (this.#text.length < 4 * side) return;
