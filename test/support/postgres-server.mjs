@@ -1,5 +1,4 @@
 // A throwaway Postgres on loopback, for the tests and the benchmarks.
-
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';

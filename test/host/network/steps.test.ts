@@ -9,7 +9,6 @@ import { HAS_SANDBOX } from '../../support/sandbox.ts';
 import { scriptedModel } from '../../support/scripted-model.ts';
 import { serve } from '../../support/serve.ts';
 import { sqliteTest as test } from '../../support/stores.ts';
-import { until } from '../../support/wait.ts';
 import { listening, site, userProxy } from './support.ts';
 
 beforeEach((context) => needs(context, HAS_SANDBOX, 'bubblewrap'));
@@ -59,7 +58,7 @@ test("a listed local port needs no proxy and gets a step's last words, and the s
   const [step] = (await finished(p)).steps;
 
   expect([printed(step), step.network]).toEqual([['own'], { reached: ['localhost'], refused: [] }]);
-  expect(await until(() => heard.text)).toBe('bye\n');
+  await expect.poll(() => heard.text).toBe('bye\n');
 });
 
 test("the user's proxy is used, and its password stays outside", async () => {
