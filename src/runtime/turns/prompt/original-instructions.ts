@@ -65,12 +65,12 @@ async function notByAgent({ store, evidence }: Runtime, root: string): Promise<(
     statOf(evidence.path(dir))?.birthtimeMs || startedAt,
     finishedAt + 1,
   ];
-  const [turns, scripts] = [true, false].map((isTurn) =>
+  const [turns = [], scripts = []] = [true, false].map((isTurn) =>
     attempts.filter(({ agent }) => Boolean(agent) === isTurn).map(spanOf),
   );
-  const isDuring = (spans: [number, number][] = [], at: number): boolean =>
-    spans.some(([from, to]) => from <= at && at <= to);
-  return (changedAt) => !isDuring(turns, changedAt) || isDuring(scripts, changedAt);
+  // File times move in ticks. A turn's last write can share one with the start of the next script, so a tie is the turn's.
+  return (at) =>
+    !turns.some(([from, to]) => from <= at && at <= to) || scripts.some(([from, to]) => from < at && at <= to);
 }
 
 function hasFiles(folder: string): boolean {
